@@ -1,0 +1,48 @@
+//! Why a map could not be chunked.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A cause, with the input or output file that it concerns.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", file.display())]
+pub struct Error {
+    pub file: PathBuf,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("cannot be written: {0}")]
+    Write(io::Error),
+    #[error("it is cut off before its end; download or export it again")]
+    CutOff,
+    #[error("damaged JPEG: {0}")]
+    Jpeg(zune_jpeg::errors::DecodeErrors),
+    #[error("damaged PNG: {0}")]
+    Png(png::DecodingError),
+    #[error("damaged WebP: {0}")]
+    WebP(String),
+    #[error("damaged Universal VTT: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("{0}")]
+    Refused(String),
+    #[error("cancelled; nothing was written")]
+    Cancelled,
+}
+
+impl Cause {
+    pub(crate) fn in_file(self, file: &Path) -> Error {
+        Error { file: file.to_owned(), cause: self }
+    }
+}
+
+/// Returns [`Cause::Refused`] with a formatted message.
+macro_rules! refuse {
+    ($($cause:tt)+) => {
+        return Err($crate::Cause::Refused(format!($($cause)+)))
+    };
+}
+pub(crate) use refuse;

@@ -1,0 +1,116 @@
+//! Draws patches of tiles. Opaque tiles are not blended.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use farscroll_world::{GUTTER, Rect, TileKey};
+use glam::{DVec2, UVec2};
+
+use crate::mesh::{Pipeline, QUAD, Recipe, Vertices, clip_from_screen};
+use crate::tiles::Tiles;
+use crate::{Gpu, Picture};
+
+const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Vertex {
+    position: [f32; 2],
+    uv: [f32; 2],
+}
+
+/// One draw call.
+struct Batch {
+    tile: TileKey,
+    binding: wgpu::BindGroup,
+    opaque: bool,
+    /// Triangles of an outline are cut to their tile by the scissor, which leaves no cracks.
+    scissor: Option<Rect>,
+    vertices: Range<u32>,
+}
+
+pub(crate) struct ArtPainter {
+    opaque: Pipeline,
+    translucent: Pipeline,
+    vertices: Vertices,
+    batches: Vec<Batch>,
+}
+
+impl ArtPainter {
+    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, tile_layout: &wgpu::BindGroupLayout) -> Self {
+        let recipe = Recipe {
+            name: "art",
+            shader: farscroll_shaders::ART,
+            attributes: &ATTRIBUTES,
+            bindings: Some(tile_layout.clone()),
+            format,
+            blends: false,
+        };
+        let translucent = Pipeline::new(gpu, Recipe { blends: true, ..recipe.clone() });
+        Self {
+            opaque: Pipeline::new(gpu, recipe),
+            translucent,
+            vertices: Vertices::default(),
+            batches: Vec::new(),
+        }
+    }
+
+    pub(crate) fn prepare(&mut self, gpu: &Gpu, picture: &Picture, tiles: &Tiles) {
+        let mut vertices = Vec::with_capacity(picture.patches.len() * QUAD.len());
+        self.batches.clear();
+        for patch in &picture.patches {
+            let Some(tile) = tiles.get(patch.tile) else { continue };
+            let vertex = |point: DVec2| {
+                let texel = patch.texel_from_screen.transform_point2(point) + f64::from(GUTTER);
+                Vertex {
+                    position: clip_from_screen(point, picture.size),
+                    uv: (texel / tile.size.as_dvec2()).as_vec2().into(),
+                }
+            };
+            let first = vertices.len() as u32;
+            match &patch.within {
+                None => vertices.extend(QUAD.map(|corner| vertex(patch.on_screen.corners()[corner]))),
+                Some(points) => {
+                    let touches = |triangle: &&[DVec2; 3]| {
+                        Rect::around(**triangle).and_then(|r| r.overlap(patch.on_screen)).is_some()
+                    };
+                    vertices
+                        .extend(points.as_chunks().0.iter().filter(touches).flatten().copied().map(vertex));
+                }
+            }
+            let (end, scissor) = (vertices.len() as u32, patch.within.is_some().then_some(patch.on_screen));
+            match self.batches.last_mut() {
+                Some(last) if last.tile == patch.tile && last.scissor == scissor => last.vertices.end = end,
+                _ => self.batches.push(Batch {
+                    tile: patch.tile,
+                    binding: tile.binding.clone(),
+                    opaque: tile.opaque,
+                    scissor,
+                    vertices: first..end,
+                }),
+            }
+        }
+        self.vertices.fill(gpu, &vertices);
+    }
+
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, screen: UVec2) {
+        let count = self.vertices.bind(pass);
+        let whole = Rect::new(DVec2::ZERO, screen.as_dvec2());
+        let mut scissor = whole;
+        let mut cut_to = |pass: &mut wgpu::RenderPass, area: Rect| {
+            if std::mem::replace(&mut scissor, area) != area {
+                let (corner, size) = (area.min.as_uvec2(), area.size().as_uvec2());
+                pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            }
+        };
+        for batch in
+            self.batches.iter().filter(|batch| !batch.vertices.is_empty() && batch.vertices.end <= count)
+        {
+            pass.set_pipeline(if batch.opaque { self.opaque.get() } else { self.translucent.get() });
+            pass.set_bind_group(0, &batch.binding, &[]);
+            cut_to(pass, batch.scissor.unwrap_or(whole));
+            pass.draw(batch.vertices.clone(), 0..1);
+        }
+        cut_to(pass, whole);
+    }
+}

@@ -1,0 +1,254 @@
+//! The command line's grammar and help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options};
+use farscroll_viewer::Overlays;
+use farscroll_world::{DVec2, UVec2, limits};
+
+/// Makes a tabletop map of any size feel like one endless scene.
+///
+/// With no command, opens the window on the built-in map.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Slice maps into a pack
+    Chunk(Chunk),
+    /// Say what a pack holds
+    Info(Info),
+    /// Open a pack or a map in the window
+    View(View),
+    /// Draw one frame to a PNG, with no display
+    Render(Render),
+    /// Time the frames of a fixed flight over a pack
+    Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct Chunk {
+    /// JPEG, PNG, WebP or Universal VTT files
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The pack to write
+    #[arg(short, long, value_name = "PACK")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    import: Import,
+    /// The side of a chunk
+    #[arg(long, value_name = "SQUARES", default_value_t = Cutting::DEFAULT_SIZE, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    size: u32,
+    /// Where to cut
+    #[arg(long, value_enum, default_value_t = By::Grid)]
+    by: By,
+    /// A tag for every chunk; repeat it for more
+    #[arg(long = "tag", value_name = "TAG", value_parser = tag)]
+    tags: Vec<String>,
+    /// JPEG quality of the tiles, from 1 to 100
+    #[arg(long, default_value_t = Encoding::DEFAULT_QUALITY, value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: u8,
+    /// Keep every pixel exactly, in a larger pack
+    #[arg(long, conflicts_with = "quality")]
+    lossless: bool,
+    /// Print what `info --json` would
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// How to read a map that is not yet a pack.
+#[derive(Args)]
+pub struct Import {
+    /// Pixels to a square [default: from the file, or else its name]
+    #[arg(long, value_name = "PX", value_parser = pitch)]
+    grid: Option<f64>,
+    /// Where two grid lines cross, in pixels from the picture's top-left corner
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    grid_offset: Option<DVec2>,
+    /// What Universal VTT portals that are not closed become
+    #[arg(long, value_enum, value_name = "KIND", default_value_t = Portals::Windows)]
+    open_portals: Portals,
+    /// The picture for a Universal VTT file, in place of its own
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum By {
+    /// On grid lines, every --size squares
+    Grid,
+    /// Nowhere: each input is one chunk
+    File,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Portals {
+    /// Windows, as Dungeondraft means them
+    Windows,
+    /// Open doors, as Arkenforge means them
+    Doors,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// A pack, or the folder that it was unzipped to
+    pub file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// Where the camera is, and what is drawn over the art.
+#[derive(Args)]
+pub struct Framing {
+    /// The point in the middle, in squares [default: the map's middle]
+    #[arg(long, alias = "center", value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    centre: Option<DVec2>,
+    /// Screen pixels to a square [default: fit the map]
+    #[arg(long, value_name = "PX_PER_SQUARE", value_parser = zoom)]
+    zoom: Option<f64>,
+    /// Overlays to draw, with commas between
+    #[arg(long, value_enum, value_name = "OVERLAY", value_delimiter = ',')]
+    show: Vec<Overlay>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Overlay {
+    Grid,
+    /// Walls, doors, windows and lights
+    Walls,
+    /// Outlines, exits, names and tags
+    Chunks,
+}
+
+#[derive(Args)]
+pub struct View {
+    /// A pack, its folder, or a map to chunk into the cache first
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub framing: Framing,
+    #[command(flatten)]
+    pub import: Import,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A pack, or the folder that it was unzipped to [default: the built-in map]
+    pub file: Option<PathBuf>,
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    pub output: PathBuf,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    pub size: UVec2,
+    #[command(flatten)]
+    pub framing: Framing,
+    /// Draw the art and nothing over it
+    #[arg(long, conflicts_with = "show")]
+    art_only: bool,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// A pack, or the folder that it was unzipped to
+    pub file: PathBuf,
+    /// What is drawn
+    #[arg(long, value_enum, default_value_t = BenchScene::Art)]
+    scene: BenchScene,
+    /// How many frames to draw, at 60 a second
+    #[arg(long, value_name = "N", default_value_t = 900, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub frames: u32,
+    /// Fly in the real window
+    #[arg(long)]
+    pub window: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BenchScene {
+    /// The art alone
+    Art,
+}
+
+impl Import {
+    pub fn options(&self) -> Options {
+        let open_portals = match self.open_portals {
+            Portals::Windows => OpenPortals::Windows,
+            Portals::Doors => OpenPortals::OpenDoors,
+        };
+        Options {
+            grid: self.grid,
+            grid_offset: self.grid_offset,
+            open_portals,
+            image: self.image.clone(),
+            ..Options::default()
+        }
+    }
+}
+
+impl Chunk {
+    pub fn options(&self) -> Options {
+        Options {
+            cutting: match self.by {
+                By::Grid => Cutting::Grid(self.size),
+                By::File => Cutting::File,
+            },
+            tags: self.tags.clone(),
+            encoding: if self.lossless { Encoding::Lossless } else { Encoding::Lossy(self.quality) },
+            ..self.import.options()
+        }
+    }
+}
+
+impl Framing {
+    pub fn framing(&self) -> farscroll_viewer::Framing {
+        let shows = |overlay: Overlay| self.show.contains(&overlay);
+        let overlays = Overlays {
+            grid: shows(Overlay::Grid),
+            walls: shows(Overlay::Walls),
+            chunks: shows(Overlay::Chunks),
+        };
+        farscroll_viewer::Framing { centre: self.centre, zoom: self.zoom, overlays }
+    }
+}
+
+fn number(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
+    let value = text.trim().parse().ok().filter(|value| range.contains(value));
+    let [low, high] = [range.start(), range.end()]
+        .map(|end| if end.abs() < 1e6 { format!("{end}") } else { format!("{end:e}") });
+    value.ok_or_else(|| format!("expected a number from {low} to {high}"))
+}
+
+fn pitch(text: &str) -> Result<f64, String> {
+    number(text, limits::PX_PER_SQUARE)
+}
+
+fn zoom(text: &str) -> Result<f64, String> {
+    number(text, 0.000_001..=100_000.0)
+}
+
+fn point(text: &str) -> Result<DVec2, String> {
+    let (x, y) = text.split_once(',').ok_or("expected two numbers with a comma between, such as 3.5,-4")?;
+    let range = -limits::COORDINATE..=limits::COORDINATE;
+    Ok(DVec2::new(number(x, range.clone())?, number(y, range)?))
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&px: &u32| px > 0);
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    sides.ok_or_else(|| "expected a width and a height, such as 1920x1080".to_owned())
+}
+
+fn tag(text: &str) -> Result<String, String> {
+    let tag = text.trim();
+    if tag.is_empty() { Err("a tag cannot be empty".to_owned()) } else { Ok(tag.to_owned()) }
+}

@@ -1,0 +1,120 @@
+//! The `farscroll` command: parse, call one library function, print.
+
+mod args;
+mod print;
+
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clap::Parser;
+use farscroll_chunker::{Cause, Progress};
+use farscroll_viewer::{self as viewer, Launch};
+use farscroll_world::Pack;
+use indicatif::{ProgressBar, ProgressStyle};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use args::{Cli, Command};
+
+/// What shells report for a program stopped by Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let cli = Cli::parse();
+    start_logging();
+    let Err(error) = run(cli, started) else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("farscroll: {error}");
+    match error.downcast_ref::<farscroll_chunker::Error>() {
+        Some(error) if matches!(error.cause, Cause::Cancelled) => ExitCode::from(INTERRUPTED),
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn start_logging() {
+    let asked = std::env::var("FARSCROLL_LOG").ok().and_then(|filter| filter.parse().ok());
+    let filter = asked.unwrap_or_else(|| Targets::new().with_target("farscroll", tracing::Level::WARN));
+    let to_stderr =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).without_time().with_target(false);
+    tracing_subscriber::registry().with(to_stderr).with(filter).init();
+}
+
+fn run(cli: Cli, started: Instant) -> Result<()> {
+    match cli.command {
+        None => viewer::run(Launch::default())?,
+        Some(Command::View(args)) => {
+            viewer::run(Launch {
+                file: Some(args.file),
+                import: args.import.options(),
+                framing: args.framing.framing(),
+            })?;
+        }
+        Some(Command::Chunk(args)) => chunk(&args)?,
+        Some(Command::Info(args)) => {
+            let summary = viewer::open_pack(&args.file)?.summary()?;
+            if args.json { print::json(&summary) } else { print::summary(&summary) }?;
+        }
+        Some(Command::Render(args)) => {
+            let pack = args.file.as_deref().map_or_else(viewer::builtin, viewer::open_pack)?;
+            viewer::render(pack, &args.framing.framing(), args.size, &args.output)?;
+        }
+        Some(Command::Bench(args)) => {
+            let fly = if args.window { viewer::bench_in_window } else { viewer::bench };
+            let report = fly(viewer::open_pack(&args.file)?, args.frames, started)?;
+            if args.json { print::json(&report) } else { print::bench(&report) }?;
+        }
+    }
+    Ok(())
+}
+
+fn chunk(args: &args::Chunk) -> Result<()> {
+    let progress = Progress::default();
+    let interrupt = progress.clone();
+    ctrlc::set_handler(move || interrupt.cancel())?;
+    let report = with_bar(&progress, || {
+        farscroll_chunker::chunk(&args.inputs, &args.output, &args.options(), &progress)
+    })?;
+    for note in report.notes {
+        eprintln!("note: {note}");
+    }
+    let pack = Pack::open(&args.output)?;
+    if args.json {
+        print::json(&pack.summary()?)?;
+    } else {
+        let (size, chunks) = (pack.map().layer().bounds().size().ceil(), pack.manifest().chunks);
+        let megabytes = args.output.metadata()?.len() as f64 / 1e6;
+        let plural = if chunks == 1 { "" } else { "s" };
+        print::line(&format!(
+            "{}: {} x {} squares in {chunks} chunk{plural}, {megabytes:.1} MB",
+            args.output.display(),
+            size.x,
+            size.y
+        ))?;
+    }
+    Ok(())
+}
+
+/// Shows a progress bar while `work` runs, if standard error is a terminal.
+fn with_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    const STEPS: u64 = 1000;
+    let style = ProgressStyle::with_template("Chunking {wide_bar} {percent:>3}%  {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(STEPS).with_style(style);
+    let (working, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while finished.recv_timeout(Duration::from_millis(80)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_position((progress.fraction() * STEPS as f64) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let result = work();
+        drop(working);
+        result
+    })
+}

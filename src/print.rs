@@ -1,0 +1,62 @@
+//! Results as people and scripts read them.
+
+use std::io::{self, Write};
+
+use farscroll_viewer::BenchReport;
+use farscroll_world::Summary;
+use serde::Serialize;
+
+/// A reader that has gone away, as `head` does, is not a failure.
+pub fn line(text: &str) -> io::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    line(&serde_json::to_string(value)?)
+}
+
+fn table(rows: &[(&str, String)]) -> io::Result<()> {
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    rows.iter().try_for_each(|(name, value)| line(&format!("{name:width$}  {value}")))
+}
+
+fn short(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}
+
+pub fn summary(summary: &Summary) -> io::Result<()> {
+    let [x, y, width, height] = summary.bounds.map(short);
+    let assumed = if summary.grid_assumed { " (assumed)" } else { "" };
+    let tags: Vec<String> = summary.tags.iter().map(|tag| tag.escape_debug().to_string()).collect();
+    table(&[
+        ("Title", summary.title.replace(char::is_control, " ")),
+        ("Size", format!("{width} x {height} squares, from {x},{y}")),
+        (
+            "Grid",
+            summary
+                .px_per_square
+                .map_or("no art".to_owned(), |px| format!("{} px to a square{assumed}", short(px))),
+        ),
+        ("Chunks", format!("{}, in {} placements", summary.chunks, summary.placements)),
+        ("Walls", format!("{} squares", short(summary.wall_length))),
+        ("Doors", (summary.doors - summary.windows).to_string()),
+        ("Windows", summary.windows.to_string()),
+        ("Lights", summary.lights.to_string()),
+        ("Tags", if tags.is_empty() { "none".to_owned() } else { tags.join(", ") }),
+    ])
+}
+
+pub fn bench(report: &BenchReport) -> io::Result<()> {
+    table(&[
+        ("Adapter", report.adapter.clone()),
+        ("Frames", report.frames.to_string()),
+        ("Frame, median", format!("{:.2} ms", report.frame_ms_p50)),
+        ("Frame, p99", format!("{:.2} ms", report.frame_ms_p99)),
+        ("Blurry frames", report.blurry_frames.to_string()),
+        ("Blurry while panning", format!("{} of {}", report.blurry_pan_frames, report.pan_frames)),
+        ("First sharp frame", report.first_sharp_ms.map_or("none".to_owned(), |ms| format!("{ms:.0} ms"))),
+    ])
+}

@@ -1,0 +1,97 @@
+//! Packs made from raw maps, kept so that a map opens at once the second time.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use farscroll_chunker::{Options, Progress};
+use farscroll_world::Pack;
+
+use crate::Error;
+
+/// Past this, the packs that were used longest ago are deleted. The newest always stays.
+const MOST_BYTES: u64 = 4 << 30;
+const EXTENSION: &str = "fspack";
+
+fn folder() -> PathBuf {
+    let own = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("farscroll");
+    std::env::var_os("FARSCROLL_CACHE").map_or_else(own, PathBuf::from).join("chunked-maps")
+}
+
+/// The pack of a raw map, and what chunking it had to say.
+pub(crate) fn pack_for(
+    map: &Path,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(Pack, Vec<String>), Error> {
+    let mut hasher = DefaultHasher::new();
+    let identity = map.metadata().and_then(|file| Ok((map.canonicalize()?, file.len(), file.modified()?)));
+    identity.map_err(|cause| Error::in_file(map, cause))?.hash(&mut hasher);
+    // The name as given can set the title and the grid, even when it is a link.
+    (map.file_name(), format!("{options:?}"), env!("CARGO_PKG_VERSION")).hash(&mut hasher);
+    let folder = folder();
+    let mut path = folder.join(format!("{:016x}.{EXTENSION}", hasher.finish()));
+    if let Ok(pack) = Pack::open(&path) {
+        // This only orders the cache for trimming, so a failure costs nothing.
+        _ = fs::File::options()
+            .append(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        return Ok((pack, Vec::new()));
+    }
+
+    fs::create_dir_all(&folder).map_err(|cause| Error::in_file(&folder, cause))?;
+    let report = farscroll_chunker::chunk(&[map.to_owned()], &path, options, progress)?;
+    if !report.linked_images.is_empty() {
+        // The name does not cover the linked picture, which may change; so nothing may find this.
+        let unlisted = path.with_extension(format!("linked.{EXTENSION}"));
+        fs::rename(&path, &unlisted).map_err(|cause| Error::in_file(&path, cause))?;
+        path = unlisted;
+    }
+    let pack = Pack::open(&path)?;
+    trim(&folder, MOST_BYTES);
+    Ok((pack, report.notes))
+}
+
+fn trim(folder: &Path, most_bytes: u64) {
+    let describe = |entry: fs::DirEntry| {
+        let file = entry.metadata().ok()?;
+        (entry.path().extension()? == EXTENSION).then_some((file.modified().ok()?, file.len(), entry.path()))
+    };
+    let mut packs: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    packs.sort();
+    let mut kept = packs.pop().map_or(0, |(_, bytes, _)| bytes);
+    for (_, bytes, path) in packs.into_iter().rev() {
+        kept += bytes;
+        if kept > most_bytes
+            && let Err(cause) = fs::remove_file(&path)
+        {
+            tracing::debug!("{} stays in the cache: {cause}", path.display());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn trimming_drops_the_oldest_packs_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["notes.txt", "old.fspack", "middle.fspack", "new.fspack"];
+        for (name, seconds) in names.iter().zip(1..) {
+            let file = fs::File::create(folder.path().join(name)).unwrap();
+            file.set_len(100).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds * 1000)).unwrap();
+        }
+        let left = || names.map(|name| folder.path().join(name).exists());
+        trim(folder.path(), 250);
+        assert_eq!(left(), [true, false, true, true]);
+        trim(folder.path(), 1);
+        assert_eq!(left(), [true, false, false, true]);
+    }
+}

@@ -1,0 +1,23 @@
+//! Why the viewer could not do what was asked.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Pack(#[from] farscroll_world::Error),
+    #[error(transparent)]
+    Chunker(#[from] farscroll_chunker::Error),
+    #[error(transparent)]
+    Gpu(#[from] farscroll_renderer::GpuError),
+    #[error("{}: {cause}", file.display())]
+    File { file: PathBuf, cause: String },
+    #[error("cannot open a window: {0}. `farscroll render` draws a picture with no display")]
+    NoWindow(String),
+}
+
+impl Error {
+    pub(crate) fn in_file(file: &Path, cause: impl ToString) -> Self {
+        Self::File { file: file.to_owned(), cause: cause.to_string() }
+    }
+}

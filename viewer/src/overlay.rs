@@ -1,0 +1,188 @@
+//! The grid, walls and chunk outlines, as marks over the art.
+
+use farscroll_renderer::{Colour, Label, Mark, Picture};
+use farscroll_world::{Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stream};
+use glam::DVec2;
+
+use crate::stage::Shot;
+
+pub(crate) const WALL: Colour = [255, 226, 130, 255];
+pub(crate) const DOOR: Colour = [255, 112, 84, 255];
+pub(crate) const OPEN_DOOR: Colour = [120, 232, 130, 255];
+pub(crate) const WINDOW: Colour = [110, 205, 255, 255];
+pub(crate) const OUTLINE: Colour = [214, 140, 255, 255];
+pub(crate) const EXIT: Colour = [70, 224, 190, 255];
+const CASING: Colour = [0, 0, 0, 150];
+const TEXT: Colour = [255, 255, 255, 255];
+
+/// Sizes on screen, in logical pixels, below which a thing is left out as clutter.
+const SMALLEST_SQUARE: f64 = 6.0;
+const SMALLEST_DETAILED_CHUNK: f64 = 48.0;
+const SMALLEST_LABELLED_CHUNK: f64 = 90.0;
+/// The most walls and doors drawn in one frame.
+const MOST_PLACEABLES: usize = 100_000;
+const MOST_LABEL_LETTERS: usize = 160;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overlays {
+    pub grid: bool,
+    /// With doors, windows and lights.
+    pub walls: bool,
+    /// Outlines, exits, names and tags.
+    pub chunks: bool,
+}
+
+impl Overlays {
+    pub(crate) fn need_chunks(self) -> bool {
+        self.walls || self.chunks
+    }
+}
+
+/// A loaded chunk where it is placed.
+struct Placed<'a> {
+    shot: &'a Shot,
+    chunk: &'a Chunk,
+    placement: &'a Placement,
+    on_screen: Rect,
+}
+
+pub(crate) fn draw(
+    shot: &Shot,
+    map: &Map,
+    stream: &Stream,
+    visible: &[(PlacementId, Rect)],
+    picture: &mut Picture,
+) {
+    if shot.overlays.grid {
+        grid(shot, map.layer().bounds(), &mut picture.marks);
+    }
+    if !shot.overlays.need_chunks() {
+        return;
+    }
+    let loaded = visible.iter().filter_map(|&(id, bounds)| {
+        let placement = map.layer().placement(id);
+        Some(Placed {
+            shot,
+            chunk: stream.chunk(placement.chunk)?,
+            placement,
+            on_screen: shot.camera.rect_on_screen(bounds),
+        })
+    });
+    let placed: Vec<Placed> = loaded.collect();
+    if shot.overlays.chunks {
+        picture.marks.extend(placed.iter().flat_map(Placed::outline));
+        picture.marks.extend(placed.iter().flat_map(Placed::exits));
+        picture.labels.extend(placed.iter().filter_map(Placed::label));
+    }
+    if shot.overlays.walls {
+        let (walls, doors) = (placed.iter().flat_map(Placed::walls), placed.iter().flat_map(Placed::doors));
+        let marks: Vec<Mark> =
+            walls.chain(doors).take(MOST_PLACEABLES).chain(placed.iter().flat_map(Placed::lights)).collect();
+        // A dark casing keeps the marks clear on pale art.
+        picture.marks.extend(marks.iter().map(|&mark| cased(mark, 2.0 * shot.display_scale)));
+        picture.marks.extend(marks);
+    }
+}
+
+fn cased(mut mark: Mark, extra_width: f32) -> Mark {
+    if let Mark::Line { width, colour, .. } | Mark::Ring { width, colour, .. } = &mut mark {
+        (*width, *colour) = (*width + extra_width, CASING);
+    }
+    mark
+}
+
+/// Lines of whole pixels, each a dark one beside a pale one, so that they show on any art.
+fn grid(shot: &Shot, bounds: Rect, marks: &mut Vec<Mark>) {
+    let camera = &shot.camera;
+    let fade = (camera.zoom / f64::from(shot.display_scale) / SMALLEST_SQUARE - 1.0).min(2.0) / 2.0;
+    let Some(shown) = bounds.overlap(camera.world_rect()).filter(|_| fade > 0.0) else { return };
+    let (on_screen, width) = (camera.rect_on_screen(shown), f64::from(shot.display_scale.round().max(1.0)));
+    for (offset, [r, g, b, a]) in [(-width, [0, 0, 0, 110]), (0.0, [255, 255, 255, 70])] {
+        for axis in 0..2 {
+            for line in shown.min[axis].ceil() as i64..=shown.max[axis].floor() as i64 {
+                let mut area = on_screen;
+                area.min[axis] = camera.screen_from_world(DVec2::splat(line as f64))[axis].round() + offset;
+                area.max[axis] = area.min[axis] + width;
+                marks.push(Mark::Bar { area, colour: [r, g, b, (f64::from(a) * fade) as u8] });
+            }
+        }
+    }
+}
+
+impl Placed<'_> {
+    fn screen_from_chunk(&self, point: DVec2) -> DVec2 {
+        self.shot.camera.screen_from_world(self.placement.world_from_chunk().transform_point2(point))
+    }
+
+    fn is_larger_than(&self, logical_pixels: f64) -> bool {
+        self.on_screen.size().max_element() >= logical_pixels * f64::from(self.shot.display_scale)
+    }
+
+    /// Lines thin as the view draws back, so that they do not bury the art.
+    fn width(&self, logical_pixels: f32) -> f32 {
+        let scale = self.shot.display_scale;
+        logical_pixels * (self.shot.camera.zoom as f32 / 24.0).clamp(0.4 * scale, scale)
+    }
+
+    fn line(&self, segment: Segment, width: f32, colour: Colour) -> Mark {
+        Mark::Line {
+            along: segment.map(|point| self.screen_from_chunk(point)),
+            width: self.width(width),
+            colour,
+        }
+    }
+
+    fn outline(&self) -> impl Iterator<Item = Mark> {
+        self.chunk.outline.edges().map(|edge| self.line(edge, 2.0, OUTLINE))
+    }
+
+    fn exits(&self) -> impl Iterator<Item = Mark> {
+        // Ground with no walls is open all round, and marking that would only hide the outline.
+        let is_shown = !self.chunk.walls.is_empty() && self.is_larger_than(SMALLEST_DETAILED_CHUNK);
+        let exits = self.chunk.exits.iter().filter(move |_| is_shown);
+        exits.map(|exit| self.line(Segment { from: exit.from, to: exit.to }, 3.0, EXIT))
+    }
+
+    fn label(&self) -> Option<Label> {
+        let scale = self.shot.display_scale;
+        // The label slides along its chunk to stay on the screen.
+        let within = self.on_screen.overlap(self.shot.camera.screen_rect())?.grown(-5.0 * f64::from(scale));
+        let has_room = self.is_larger_than(SMALLEST_LABELLED_CHUNK)
+            && within.size().min_element() >= 24.0 * f64::from(scale);
+        has_room.then(|| {
+            let text = format!("{}\n{}", self.chunk.name, self.chunk.tags.join(", "));
+            Label {
+                text: text.trim().chars().take(MOST_LABEL_LETTERS).collect(),
+                within,
+                size: (14.0 * scale).round(),
+                colour: TEXT,
+            }
+        })
+    }
+
+    fn walls(&self) -> impl Iterator<Item = Mark> {
+        self.chunk.walls.iter().map(|wall| self.line(wall.segment(), 2.5, WALL))
+    }
+
+    fn doors(&self) -> impl Iterator<Item = Mark> {
+        let colour = |door: &Door| match (door.kind, door.state) {
+            (DoorKind::Window, _) => WINDOW,
+            (DoorKind::Door, DoorState::Open) => OPEN_DOOR,
+            (DoorKind::Door, DoorState::Closed) => DOOR,
+        };
+        self.chunk.doors.iter().map(move |door| self.line(door.segment(), 5.0, colour(door)))
+    }
+
+    fn lights(&self) -> impl Iterator<Item = Mark> {
+        let lights = self.chunk.lights.iter().filter(|_| self.is_larger_than(SMALLEST_DETAILED_CHUNK));
+        lights.map(|light| {
+            let [r, g, b] = light.colour;
+            Mark::Ring {
+                centre: self.screen_from_chunk(light.at),
+                radius: self.width(8.0),
+                width: self.width(2.5),
+                colour: [r, g, b, 255],
+            }
+        })
+    }
+}

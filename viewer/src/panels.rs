@@ -1,0 +1,204 @@
+//! The few panels that float over the map. They borrow the app, and return what was asked for.
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, vec2};
+use farscroll_renderer::Colour;
+
+use crate::app::{Action, App, Showing, Switch};
+use crate::opening::Opening;
+use crate::rig::native_zoom;
+use crate::{controls, overlay};
+
+const MARGIN: f32 = 10.0;
+const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
+const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
+const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
+
+struct Tool {
+    action: Action,
+    label: &'static str,
+    shortcut: KeyboardShortcut,
+    help: &'static str,
+}
+
+const fn tool(action: Action, label: &'static str, key: Key, help: &'static str) -> Tool {
+    Tool { action, label, shortcut: KeyboardShortcut::new(Modifiers::NONE, key), help }
+}
+
+/// In groups, with a line between.
+const TOOLS: [&[Tool]; 3] = [
+    &[Tool {
+        shortcut: KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
+        ..tool(Action::Open, "Open…", Key::O, "Open a map or a pack. Dropping one on the window works too.")
+    }],
+    &[
+        tool(Action::Toggle(Switch::Grid), "Grid", Key::G, "Show the grid."),
+        tool(Action::Toggle(Switch::Walls), "Walls", Key::V, "Show walls, doors, windows and lights."),
+        tool(
+            Action::Toggle(Switch::Chunks),
+            "Chunks",
+            Key::C,
+            "Show each chunk's outline, exits, name and tags.",
+        ),
+        tool(Action::Toggle(Switch::Figures), "Stats", Key::F3, "Show the frame time and what is cached."),
+    ],
+    &[
+        tool(Action::ShowWholeMap, "Fit", Key::Home, "Show the whole map."),
+        tool(Action::ActualSize, "100%", Key::Num1, "Show the art pixel for pixel."),
+    ],
+];
+
+pub(crate) fn set_style(ui: &Context) {
+    ui.set_theme(egui::Theme::Dark);
+    ui.global_style_mut(|style| {
+        style.visuals.window_fill = PANEL;
+        style.visuals.widgets.noninteractive.fg_stroke.color = TEXT;
+        style.visuals.widgets.inactive.fg_stroke.color = TEXT;
+        style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(46, 49, 57);
+        // Blurred shadows cost a software adapter more than the panels themselves.
+        style.visuals.popup_shadow = egui::Shadow::NONE;
+        style.spacing.button_padding = vec2(9.0, 4.0);
+        style.spacing.interact_size.y = 24.0;
+        style.interaction.selectable_labels = false;
+    });
+}
+
+fn panel(ui: &Context, name: &str, corner: Align2, drop: f32, contents: impl FnOnce(&mut Ui)) {
+    let offset = corner.to_sign() * -MARGIN + vec2(0.0, drop);
+    egui::Area::new(egui::Id::unique(name)).anchor(corner, offset).fade_in(false).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        egui::Frame::popup(ui.style()).show(ui, contents)
+    });
+}
+
+pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
+    let ui = &map.ctx;
+    let mut actions = Vec::new();
+    panel(ui, "tools", Align2::CENTER_BOTTOM, 0.0, |ui| toolbar(app, map, ui, &mut actions));
+    if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) {
+        panel(ui, "legend", Align2::CENTER_BOTTOM, -44.0, |ui| legend(app, ui));
+    }
+    if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
+        panel(ui, "figures", Align2::RIGHT_TOP, 0.0, |ui| figures(app, showing, ui));
+    }
+    if !app.notices.is_empty() {
+        panel(ui, "notices", Align2::CENTER_TOP, 0.0, |ui| notices(app, ui, &mut actions));
+    }
+    let invitation = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        Some("Drop it to open it")
+    } else {
+        app.showing.is_none().then_some("Drop a map here, or press Open")
+    };
+    match (&app.opening, invitation) {
+        (Some(opening), _) => {
+            panel(ui, "opening", Align2::CENTER_CENTER, 0.0, |ui| progress(opening, ui, &mut actions))
+        }
+        (None, Some(text)) => panel(ui, "invitation", Align2::CENTER_CENTER, 0.0, |ui| _ = ui.heading(text)),
+        (None, None) => {}
+    }
+    if map.dragged() {
+        ui.set_cursor_icon(egui::CursorIcon::Grabbing);
+    }
+    actions
+}
+
+fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        for group in TOOLS {
+            for tool in group {
+                let mut button = egui::Button::new(tool.label);
+                if let Action::Toggle(switch) = tool.action {
+                    button = button.selected(app.is_on(switch));
+                }
+                let tip = format!("{}\nKey: {}", tool.help, ui.ctx().format_shortcut(&tool.shortcut));
+                if ui.add(button).on_hover_text(tip).clicked() | ui.input_mut(|input| input.consume_shortcut(&tool.shortcut)) {
+                    actions.push(tool.action);
+                }
+            }
+            ui.separator();
+        }
+        let tip = "The zoom, and the square under the pointer.\nDrag, or use WASD or the arrows, to pan.\nTurn the wheel, or press + and -, to zoom.";
+        let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
+        // A fixed width keeps the buttons still as the numbers change.
+        ui.add_sized([130.0, 24.0], egui::Label::new(text)).on_hover_text(tip);
+    });
+}
+
+fn position(Showing { stage, rig }: &Showing, map: &Response) -> String {
+    let camera = rig.camera();
+    let percent = camera.zoom / native_zoom(stage.map()) * 100.0;
+    let zoom = format!("Zoom {percent:.*}%", usize::from(percent < 10.0));
+    let Some(pointer) = map.hover_pos() else { return zoom };
+    let square =
+        camera.world_from_screen(controls::physical(pointer.to_vec2(), map.ctx.pixels_per_point())).floor()
+            + 0.0;
+    format!("{zoom}   {},{}", square.x, square.y)
+}
+
+fn legend(app: &App, ui: &mut Ui) {
+    let entries: [(Switch, Colour, &str); 6] = [
+        (Switch::Walls, overlay::WALL, "wall"),
+        (Switch::Walls, overlay::DOOR, "door"),
+        (Switch::Walls, overlay::OPEN_DOOR, "open door"),
+        (Switch::Walls, overlay::WINDOW, "window"),
+        (Switch::Chunks, overlay::OUTLINE, "chunk edge"),
+        (Switch::Chunks, overlay::EXIT, "exit"),
+    ];
+    ui.spacing_mut().interact_size.y = 0.0;
+    ui.horizontal(|ui| {
+        for (_, [r, g, b, _], name) in entries.into_iter().filter(|&(switch, ..)| app.is_on(switch)) {
+            ui.colored_label(Color32::from_rgb(r, g, b), format!("— {name}"));
+        }
+        if app.is_on(Switch::Walls) {
+            ui.label("○ light");
+        }
+    });
+}
+
+fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
+    let cache = showing.stage.figures();
+    let rows = [
+        format!("Frame    {:.1} ms", app.frame_time.as_secs_f64() * 1e3),
+        format!("Tiles    {}, {} of {} MB", cache.tiles, cache.tile_bytes >> 20, cache.tile_budget >> 20),
+        format!("Chunks   {} of {}", cache.chunks, showing.stage.pack().manifest().chunks),
+        format!("Loading  {}", app.pending),
+    ];
+    rows.into_iter().for_each(|row| _ = ui.monospace(row));
+    ui.label(RichText::new(&app.adapter).weak());
+}
+
+fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
+    ui.set_width((ui.ctx().viewport_rect().width() - 6.0 * MARGIN).min(560.0));
+    for (index, notice) in app.notices.iter().enumerate() {
+        ui.horizontal(|ui| {
+            if ui.button("×").on_hover_text("Dismiss\nKey: Escape").clicked() {
+                actions.push(Action::Dismiss(index));
+            }
+            ui.add(
+                egui::Label::new(RichText::new(&notice.text).color(if notice.is_error {
+                    ERROR
+                } else {
+                    TEXT
+                }))
+                .wrap(),
+            );
+        });
+    }
+    if app.opening.is_none() && ui.input(|input| input.key_pressed(Key::Escape)) {
+        actions.push(Action::Dismiss(0));
+    }
+}
+
+fn progress(opening: &Opening, ui: &mut Ui, actions: &mut Vec<Action>) {
+    ui.set_width(340.0);
+    let name = opening.path.file_name().unwrap_or_default().to_string_lossy();
+    ui.add(egui::Label::new(format!("Opening {name}")).truncate());
+    ui.add(egui::ProgressBar::new(opening.progress.fraction() as f32).show_percentage());
+    if ui.button("Cancel").on_hover_text("Key: Escape").clicked()
+        || ui.input(|input| input.key_pressed(Key::Escape))
+    {
+        actions.push(Action::CancelOpening);
+    }
+    ui.ctx().request_repaint_after(Duration::from_millis(150));
+}

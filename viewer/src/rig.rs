@@ -1,0 +1,140 @@
+//! Moves the camera smoothly, and keeps it within limits.
+
+use std::ops::RangeInclusive;
+
+use farscroll_world::{Camera, Map, Motion};
+use glam::{DVec2, UVec2};
+
+/// Zooming out stops where about this many placements fill the screen, which bounds a frame's cost.
+const MOST_PLACEMENTS_IN_VIEW: f64 = 20_000.0;
+const MOST_MAGNIFICATION: f64 = 8.0;
+/// The rates, per second, at which the camera closes on its goal and a fling dies away.
+const EASING: f64 = 16.0;
+const FRICTION: f64 = 6.0;
+/// Screen pixels a second, below which the camera stops.
+const SLOWEST: f64 = 12.0;
+
+/// Screen pixels to a square when one pixel of art fills one of the screen.
+pub(crate) fn native_zoom(map: &Map) -> f64 {
+    map.px_per_square().unwrap_or(100.0)
+}
+
+pub(crate) fn zoom_range(map: &Map, screen: UVec2) -> RangeInclusive<f64> {
+    let layer = map.layer();
+    let whole = Camera::fitting(layer.bounds(), screen).zoom;
+    let is_crowded = layer.placements().len() as f64 > MOST_PLACEMENTS_IN_VIEW;
+    let crowded = (screen.as_dvec2().element_product() / MOST_PLACEMENTS_IN_VIEW / layer.mean_area()).sqrt();
+    let least = (whole / 3.0).min(native_zoom(map)).max(if is_crowded { crowded } else { 0.0 });
+    least..=(native_zoom(map) * MOST_MAGNIFICATION).max(whole).max(least)
+}
+
+#[derive(Clone, Copy)]
+enum Goal {
+    Zoom { zoom: f64, anchor_on_screen: DVec2 },
+    WholeMap,
+}
+
+pub(crate) struct Rig {
+    camera: Camera,
+    /// `WholeMap` stays until the user moves, so that the view follows a resized window.
+    goal: Option<Goal>,
+    /// In screen pixels a second.
+    velocity: DVec2,
+    before: Camera,
+    motion: Motion,
+}
+
+impl Rig {
+    pub(crate) fn new(camera: Camera, shows_whole_map: bool) -> Self {
+        let goal = shows_whole_map.then_some(Goal::WholeMap);
+        Self { camera, goal, velocity: DVec2::ZERO, before: camera, motion: Motion::default() }
+    }
+
+    pub(crate) fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    pub(crate) fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    pub(crate) fn resize(&mut self, map: &Map, screen: UVec2) {
+        if std::mem::replace(&mut self.camera.screen, screen) != screen
+            && matches!(self.goal, Some(Goal::WholeMap))
+        {
+            self.camera = self.whole_map(map);
+        }
+    }
+
+    fn take_over(&mut self) {
+        self.goal.take_if(|goal| matches!(goal, Goal::WholeMap));
+    }
+
+    /// Moves the ground at once, by screen pixels.
+    pub(crate) fn drag(&mut self, by: DVec2) {
+        self.velocity = DVec2::ZERO;
+        if by != DVec2::ZERO {
+            self.take_over();
+            self.camera.centre -= by / self.camera.zoom;
+        }
+    }
+
+    /// Sets the camera gliding, in screen pixels a second.
+    pub(crate) fn glide(&mut self, velocity: DVec2) {
+        self.take_over();
+        self.velocity = velocity;
+    }
+
+    pub(crate) fn zoom_to(&mut self, zoom: f64, anchor_on_screen: DVec2) {
+        self.goal = Some(Goal::Zoom { zoom, anchor_on_screen });
+    }
+
+    pub(crate) fn zoom_by(&mut self, factor: f64, anchor_on_screen: DVec2) {
+        let from = if let Some(Goal::Zoom { zoom, .. }) = self.goal { zoom } else { self.camera.zoom };
+        self.zoom_to(from * factor, anchor_on_screen);
+    }
+
+    pub(crate) fn show_whole_map(&mut self) {
+        (self.goal, self.velocity) = (Some(Goal::WholeMap), DVec2::ZERO);
+    }
+
+    fn whole_map(&self, map: &Map) -> Camera {
+        let whole = Camera::fitting(map.layer().bounds(), self.camera.screen);
+        Camera { zoom: whole.zoom.max(*zoom_range(map, whole.screen).start()), ..whole }
+    }
+
+    /// Returns whether the camera moved, and so whether to call this again soon.
+    pub(crate) fn advance(&mut self, map: &Map, seconds: f64) -> bool {
+        let range = zoom_range(map, self.camera.screen);
+        let limited = |zoom: f64| zoom.clamp(*range.start(), *range.end());
+        let share = 1.0 - (-EASING * seconds).exp();
+        let toward = |from: f64, to: f64| {
+            if (to / from).ln().abs() < 0.002 { to } else { from * (to / from).powf(share) }
+        };
+        self.camera.zoom = limited(self.camera.zoom);
+        match self.goal {
+            Some(Goal::Zoom { zoom, anchor_on_screen }) => {
+                let zoom = limited(zoom);
+                self.camera.zoom_about(anchor_on_screen, toward(self.camera.zoom, zoom));
+                self.goal = (self.camera.zoom != zoom).then_some(Goal::Zoom { zoom, anchor_on_screen });
+            }
+            Some(Goal::WholeMap) => {
+                let (whole, camera) = (self.whole_map(map), &mut self.camera);
+                let is_there = camera.centre.distance(whole.centre) * camera.zoom < 0.5;
+                camera.centre = if is_there { whole.centre } else { camera.centre.lerp(whole.centre, share) };
+                camera.zoom = toward(camera.zoom, whole.zoom);
+            }
+            None => {}
+        }
+        self.camera.centre =
+            map.layer().bounds().nearest(self.camera.centre + self.velocity * seconds / self.camera.zoom);
+        self.velocity *= if self.velocity.length() < SLOWEST { 0.0 } else { (-FRICTION * seconds).exp() };
+
+        let (now, before) = (self.camera, std::mem::replace(&mut self.before, self.camera));
+        self.motion = Motion {
+            pan: (now.centre - before.centre) * now.zoom / seconds,
+            zoom: (now.zoom / before.zoom).log2() / seconds,
+        };
+        self.motion != Motion::default()
+    }
+}

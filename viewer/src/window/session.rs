@@ -1,0 +1,253 @@
+//! One open window: its events go to the app, and the app's frames to its surface.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+use farscroll_renderer::GpuError;
+use glam::UVec2;
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
+use winit::window::{Window, WindowAttributes};
+
+use super::surface::{Surface, Unready};
+use super::{FIRST_SIZE, no_window};
+use crate::app::Switch;
+use crate::bench::{self, Flight};
+use crate::{App, BenchReport, Error};
+
+const NAME: &str = "Farscroll";
+const RESTART_GRAPHICS: KeyboardShortcut =
+    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::F5);
+/// A driver that is being reset or updated is gone for some seconds.
+const REBUILD_ATTEMPTS: u32 = 20;
+const BETWEEN_REBUILDS: Duration = Duration::from_millis(500);
+
+/// How the window ends: closed, with a flight's report, or failed.
+pub(super) type Ending = Result<Option<BenchReport>, Error>;
+
+pub(super) struct Session {
+    surface: Option<Surface>,
+    /// Attempts to get a surface since a frame was last drawn.
+    rebuilds: u32,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    display: OwnedDisplayHandle,
+    ui: egui::Context,
+    app: App,
+    flight: Option<Flight>,
+    title: String,
+    wanted_at: Option<Instant>,
+    /// Frames keep to the monitor's rate even where presenting does not wait for it.
+    not_before: Instant,
+    frame_gap: Duration,
+    has_been_sharp: bool,
+}
+
+fn attributes(events: &ActiveEventLoop, is_flight: bool) -> WindowAttributes {
+    let attributes =
+        Window::default_attributes().with_title(NAME).with_min_inner_size(LogicalSize::new(640, 360));
+    if is_flight {
+        return attributes
+            .with_inner_size(PhysicalSize::new(bench::SCREEN.x, bench::SCREEN.y))
+            .with_resizable(false)
+            .with_decorations(false);
+    }
+    let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+    let room = monitor
+        .map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()))
+        .map(|size| UVec2::new(size.width, size.height));
+    let size = room.filter(|room| room.min_element() > 0).map_or(FIRST_SIZE, |room| room.min(FIRST_SIZE));
+    attributes.with_inner_size(LogicalSize::new(size.x, size.y)).with_maximized(Some(size) == room)
+}
+
+impl Session {
+    pub(super) fn new(
+        events: &ActiveEventLoop,
+        ui: egui::Context,
+        mut app: App,
+        flight: Option<Flight>,
+    ) -> Result<Self, Error> {
+        let window = Arc::new(events.create_window(attributes(events, flight.is_some())).map_err(no_window)?);
+        app.resize(<[u32; 2]>::from(window.inner_size()).into());
+        if let Some((shot, showing)) = app.shot().zip(app.showing.as_mut()).filter(|_| flight.is_none()) {
+            showing.stage.warm_up(&shot);
+        }
+        let millihertz = window
+            .current_monitor()
+            .and_then(|monitor| monitor.refresh_rate_millihertz())
+            .unwrap_or(0)
+            .max(60_000);
+        let mut session = Self {
+            surface: None,
+            rebuilds: 0,
+            input: egui_winit::State::new(
+                ui.clone(),
+                egui::ViewportId::ROOT,
+                &window,
+                Some(window.scale_factor() as f32),
+                None,
+                Some(2048),
+            ),
+            window,
+            display: events.owned_display_handle(),
+            ui,
+            app,
+            flight,
+            title: NAME.to_owned(),
+            wanted_at: Some(Instant::now()),
+            not_before: Instant::now(),
+            // A little short, so that where presenting does wait, it sets the pace.
+            frame_gap: Duration::from_secs(900) / millihertz,
+            has_been_sharp: false,
+        };
+        session.build_surface()?;
+        Ok(session)
+    }
+
+    fn build_surface(&mut self) -> Result<(), GpuError> {
+        let present_mode =
+            if self.flight.is_some() { wgpu::PresentMode::AutoNoVsync } else { wgpu::PresentMode::AutoVsync };
+        let surface = Surface::new(&self.window, &self.display, present_mode)?;
+        self.app.adapter = surface.gpu.name();
+        tracing::info!("drawing with {}", self.app.adapter);
+        self.surface = Some(surface);
+        Ok(())
+    }
+
+    pub(super) fn want_frame(&mut self, when: Instant) {
+        self.wanted_at = Some(self.wanted_at.map_or(when, |earlier| earlier.min(when)));
+    }
+
+    /// Asks for a frame if one is due, or else says when to look again.
+    pub(super) fn schedule(&mut self) -> Option<Instant> {
+        let due = self.wanted_at?.max(self.not_before);
+        if due > Instant::now() {
+            return Some(due);
+        }
+        self.wanted_at = None;
+        self.window.request_redraw();
+        None
+    }
+
+    pub(super) fn handle(&mut self, event: &WindowEvent) -> Option<Ending> {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => Some(Ok(None)),
+            WindowEvent::RedrawRequested => self.redraw().transpose().map(|ending| ending.map(Some)),
+            _ => {
+                if self.input.on_window_event(&self.window, event).repaint {
+                    self.want_frame(Instant::now());
+                }
+                None
+            }
+        }
+    }
+
+    /// Replaces a lost surface and its device.
+    fn rebuild(&mut self) -> Result<(), GpuError> {
+        self.surface = None;
+        if let Some(showing) = &mut self.app.showing {
+            showing.stage.forget_tiles();
+        }
+        self.rebuilds += 1;
+        self.want_frame(Instant::now() + if self.rebuilds == 1 { Duration::ZERO } else { BETWEEN_REBUILDS });
+        let built = self.build_surface();
+        if self.rebuilds < REBUILD_ATTEMPTS {
+            return Ok(());
+        }
+        built.and(Err(GpuError::Failed("the graphics device keeps being lost".to_owned())))
+    }
+
+    fn redraw(&mut self) -> Result<Option<BenchReport>, Error> {
+        if self.window.is_minimized() == Some(true) {
+            return Ok(None);
+        }
+        let flown = self
+            .flight
+            .as_mut()
+            .zip(self.app.showing.as_ref())
+            .map(|(flight, showing)| flight.start_frame(showing.stage.map()));
+        let started = Instant::now();
+        let acquired = self
+            .surface
+            .as_mut()
+            .ok_or(Unready::Lost)
+            .and_then(|surface| Ok((surface.acquire(&self.window)?, surface)));
+        let (target, surface) = match acquired {
+            Ok(ready) => ready,
+            Err(unready) => {
+                match unready {
+                    Unready::Hidden => {}
+                    Unready::TryAgain => self.want_frame(started + self.frame_gap),
+                    Unready::Lost => self.rebuild()?,
+                }
+                return Ok(None);
+            }
+        };
+        let acquired_at = Instant::now();
+        if flown.is_some_and(|shot| shot.camera.screen != surface.size()) {
+            return Err(Error::NoWindow(format!(
+                "the flight needs one of {}x{} px",
+                bench::SCREEN.x,
+                bench::SCREEN.y
+            )));
+        }
+
+        let mut restarts = false;
+        let mut output = self.ui.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            restarts |= ui.input_mut(|input| input.consume_shortcut(&RESTART_GRAPHICS));
+            self.app.update(ui);
+        });
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        // The window may have changed size since the texture was taken.
+        self.app.resize(surface.size());
+        let frame = self.app.frame_from(flown.or(self.app.shot()));
+        let is_blurry = frame.blurry || self.app.showing.is_none();
+        surface.draw(&target, frame, &self.ui, output);
+        self.window.pre_present_notify();
+        surface.gpu.queue.present(target);
+        self.rebuilds = 0;
+
+        let gpu = surface.gpu.clone();
+        let is_first_sharp = !is_blurry && !self.has_been_sharp;
+        if is_first_sharp || self.app.is_on(Switch::Figures) {
+            // A failure is reported by the device, and a loss is met below.
+            _ = gpu.finish();
+            self.app.frame_time = acquired_at.elapsed();
+        }
+        if is_first_sharp {
+            self.has_been_sharp = true;
+            tracing::info!("first sharp frame");
+        }
+        if restarts {
+            gpu.device.destroy();
+            _ = gpu.finish();
+        }
+        self.retitle();
+        if gpu.is_lost() || self.flight.is_some() {
+            self.want_frame(started);
+        }
+        if let Some(error) = self.app.take_launch_failure() {
+            return Err(error);
+        }
+        match &mut self.flight {
+            Some(flight) => flight.end_frame(&gpu, is_blurry),
+            None => {
+                self.not_before = started + self.frame_gap;
+                Ok(None)
+            }
+        }
+    }
+
+    fn retitle(&mut self) {
+        let title = self
+            .app
+            .title()
+            .map_or(NAME.to_owned(), |map| format!("{} - {NAME}", map.replace(char::is_control, " ")));
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+}

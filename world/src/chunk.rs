@@ -1,0 +1,109 @@
+//! A piece of a map that can be loaded, moved and reused alone.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::geometry::in_range;
+use crate::{ArtId, Door, Fault, Light, Outline, Rect, Wall, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ChunkId(pub u32);
+
+/// All positions are in the chunk's own coordinates, whose grid lines lie at whole numbers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunk {
+    pub name: String,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub outline: Outline,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground: Option<Ground>,
+    /// The chunks that shared an edge with this one on the map that it was cut from.
+    #[serde(default)]
+    pub neighbours: Vec<ChunkId>,
+    #[serde(default)]
+    pub exits: Vec<Exit>,
+    #[serde(default)]
+    pub walls: Vec<Wall>,
+    #[serde(default)]
+    pub doors: Vec<Door>,
+    #[serde(default)]
+    pub lights: Vec<Light>,
+}
+
+/// The art that shows within a chunk's outline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ground {
+    pub art: ArtId,
+    /// Where the chunk's origin lies on the art's grid.
+    pub at: DVec2,
+}
+
+/// A passable stretch of a chunk's outline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exit {
+    pub from: DVec2,
+    pub to: DVec2,
+    /// The neighbour beyond it; none at the edge of the source map.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leads_to: Option<ChunkId>,
+}
+
+/// What is known of a chunk without loading it: enough to place it, and to draw a rectangular one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ChunkHead {
+    pub bounds: Rect,
+    pub is_rect: bool,
+    pub ground: Option<Ground>,
+    /// The size of its file, which stands for its cost in a cache.
+    pub bytes: u32,
+}
+
+impl Chunk {
+    /// A chunk with only a name and a shape.
+    pub fn new(name: impl Into<String>, outline: impl Into<Outline>) -> Self {
+        Self {
+            name: name.into(),
+            tags: Vec::new(),
+            outline: outline.into(),
+            ground: None,
+            neighbours: Vec::new(),
+            exits: Vec::new(),
+            walls: Vec::new(),
+            doors: Vec::new(),
+            lights: Vec::new(),
+        }
+    }
+
+    pub(crate) fn head(&self, bytes: usize) -> ChunkHead {
+        ChunkHead {
+            bounds: self.outline.bounds(),
+            is_rect: self.outline.is_rect(),
+            ground: self.ground,
+            bytes: bytes as u32,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let mut points = (self.outline.points())
+            .chain(self.ground.map(|ground| ground.at))
+            .chain(self.exits.iter().flat_map(|exit| [exit.from, exit.to]))
+            .chain(self.walls.iter().flat_map(|wall| [wall.from, wall.to]))
+            .chain(self.doors.iter().flat_map(|door| [door.from, door.to]))
+            .chain(self.lights.iter().flat_map(|l| [l.at, DVec2::new(l.bright, l.dim)]));
+        if let Some(point) = points.find(|&point| !in_range(point)) {
+            let limit = limits::COORDINATE;
+            return Err(Fault::Invalid(format!("{point} is not within {limit:e} squares of the origin")));
+        }
+        require!(
+            self.outline.0.iter().all(|ring| ring.len() >= 3) && self.outline.bounds().area() > 0.0,
+            "its outline needs rings of at least three points that enclose some ground"
+        );
+        Ok(())
+    }
+}

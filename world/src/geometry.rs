@@ -1,0 +1,132 @@
+//! Rectangles and segments, in whichever space their user names.
+
+use glam::{DAffine2, DVec2, dvec2};
+
+use crate::limits;
+
+/// An axis-aligned rectangle that includes its border.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub min: DVec2,
+    pub max: DVec2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Segment {
+    pub from: DVec2,
+    pub to: DVec2,
+}
+
+impl Rect {
+    pub fn new(min: DVec2, size: DVec2) -> Self {
+        Self { min, max: min + size }
+    }
+
+    pub fn between(a: DVec2, b: DVec2) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Option<Self> {
+        points.into_iter().map(|p| Self { min: p, max: p }).reduce(Self::union)
+    }
+
+    pub fn size(self) -> DVec2 {
+        self.max - self.min
+    }
+
+    pub fn centre(self) -> DVec2 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn area(self) -> f64 {
+        self.size().element_product()
+    }
+
+    /// Clockwise from the top left.
+    pub fn corners(self) -> [DVec2; 4] {
+        [self.min, dvec2(self.max.x, self.min.y), self.max, dvec2(self.min.x, self.max.y)]
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The part in both, if it has any area.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
+        min.cmplt(max).all().then_some(Self { min, max })
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    pub fn shifted(self, by: DVec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    /// The image under a transform that keeps axes on axes.
+    pub fn transformed(self, transform: &DAffine2) -> Self {
+        Self::between(transform.transform_point2(self.min), transform.transform_point2(self.max))
+    }
+
+    pub fn nearest(self, point: DVec2) -> DVec2 {
+        point.clamp(self.min, self.max)
+    }
+
+    /// The part of `segment` inside, if it has any length.
+    ///
+    /// Two rectangles that share a side cut a segment at exactly the same point.
+    pub fn clip(self, segment: Segment) -> Option<Segment> {
+        let step = segment.to - segment.from;
+        let (mut first, mut last) = ((0.0, segment.from), (1.0, segment.to));
+        for axis in 0..2 {
+            let (low, high) = (self.min[axis], self.max[axis]);
+            if step[axis] == 0.0 {
+                if !(low..=high).contains(&segment.from[axis]) {
+                    return None;
+                }
+                continue;
+            }
+            let crossing = |line: f64| {
+                let t = (line - segment.from[axis]) / step[axis];
+                let mut point = segment.from + step * t;
+                point[axis] = line;
+                (t, point)
+            };
+            let (near, far) = if step[axis] > 0.0 { (low, high) } else { (high, low) };
+            let (enters, leaves) = (crossing(near), crossing(far));
+            if enters.0 > first.0 {
+                first = enters;
+            }
+            if leaves.0 < last.0 {
+                last = leaves;
+            }
+        }
+        let inside = Segment { from: self.nearest(first.1), to: self.nearest(last.1) };
+        (first.0 < last.0 && inside.from != inside.to).then_some(inside)
+    }
+}
+
+impl Segment {
+    pub fn length(self) -> f64 {
+        self.from.distance(self.to)
+    }
+
+    pub fn middle(self) -> DVec2 {
+        self.from.midpoint(self.to)
+    }
+
+    pub fn bounds(self) -> Rect {
+        Rect::between(self.from, self.to)
+    }
+
+    pub fn map(self, move_point: impl Fn(DVec2) -> DVec2) -> Self {
+        Self { from: move_point(self.from), to: move_point(self.to) }
+    }
+}
+
+/// False for NaN too.
+pub(crate) fn in_range(point: DVec2) -> bool {
+    point.abs().cmple(DVec2::splat(limits::COORDINATE)).all()
+}

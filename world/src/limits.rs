@@ -1,0 +1,19 @@
+//! The sizes past which a pack is refused. `docs/limits.md` lists them for users.
+
+/// The furthest that anything may lie from the origin, in squares. An `f64` resolves a
+/// thousandth of a square there.
+pub const COORDINATE: f64 = 1e12;
+/// The longest side of a picture, in pixels.
+pub const ART_SIDE: u32 = 200_000;
+/// The fewest and the most pixels of art to a square.
+pub const PX_PER_SQUARE: std::ops::RangeInclusive<f64> = 1.0..=16_384.0;
+/// Chunks in one pack.
+pub const CHUNKS: usize = 1_000_000;
+/// Placements in one pack.
+pub const PLACEMENTS: usize = 10_000_000;
+/// Bytes in one tile's file.
+pub const TILE_BYTES: u64 = 16 << 20;
+/// Bytes in the manifest, or in one chunk's file.
+pub const RON_BYTES: u64 = 64 << 20;
+/// Bytes in the list of placements.
+pub const LAYOUT_BYTES: u64 = 1 << 30;

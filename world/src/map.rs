@@ -1,0 +1,58 @@
+//! The part of a map that is always in memory.
+
+use crate::error::require;
+use crate::geometry::in_range;
+use crate::{Art, ArtId, ChunkHead, ChunkId, Fault, Layer, Placement, limits};
+
+/// Where everything is. Every id in it is known to be good.
+pub struct Map {
+    arts: Vec<Art>,
+    heads: Vec<ChunkHead>,
+    layer: Layer,
+}
+
+impl Map {
+    pub fn new(arts: Vec<Art>, heads: Vec<ChunkHead>, placements: Vec<Placement>) -> Result<Self, Fault> {
+        arts.iter().try_for_each(Art::check)?;
+        for (id, head) in heads.iter().enumerate() {
+            let sound = in_range(head.bounds.min) && in_range(head.bounds.max);
+            require!(sound && head.ground.is_none_or(|g| in_range(g.at)), "chunk {id} is out of range");
+            if let Some(ArtId(art)) = head.ground.map(|ground| ground.art) {
+                require!((art as usize) < arts.len(), "chunk {id} names art {art}, which the manifest lacks");
+            }
+        }
+        let most = limits::PLACEMENTS;
+        require!(placements.len() <= most, "it has {} placements; the limit is {most}", placements.len());
+        for (id, &Placement { chunk: ChunkId(chunk), at, .. }) in placements.iter().enumerate() {
+            require!(
+                (chunk as usize) < heads.len(),
+                "placement {id} names chunk {chunk}, but the manifest counts {} chunks, numbered from 0",
+                heads.len()
+            );
+            require!(
+                in_range(at),
+                "placement {id} at {at} is not within {:e} squares of the origin",
+                limits::COORDINATE
+            );
+        }
+        let layer = Layer::new(placements, |chunk| heads[chunk.0 as usize].bounds);
+        Ok(Self { arts, heads, layer })
+    }
+
+    pub fn art(&self, id: ArtId) -> &Art {
+        &self.arts[id.0 as usize]
+    }
+
+    pub fn head(&self, id: ChunkId) -> &ChunkHead {
+        &self.heads[id.0 as usize]
+    }
+
+    pub fn layer(&self) -> &Layer {
+        &self.layer
+    }
+
+    /// That of the sharpest art, if there is any art.
+    pub fn px_per_square(&self) -> Option<f64> {
+        self.arts.iter().map(|art| art.px_per_square.x).reduce(f64::max)
+    }
+}

@@ -1,0 +1,66 @@
+//! A pack's totals.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::{ChunkId, DoorKind, Error, Pack};
+
+/// Lengths are in squares. Walls, doors and lights count once for each placement of their chunk.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Summary {
+    pub title: String,
+    pub format: u32,
+    pub chunks: u32,
+    pub placements: usize,
+    /// x, y, width and height.
+    pub bounds: [f64; 4],
+    pub px_per_square: Option<f64>,
+    pub grid_assumed: bool,
+    pub wall_length: f64,
+    /// Windows included.
+    pub doors: usize,
+    pub windows: usize,
+    pub lights: usize,
+    pub tags: BTreeSet<String>,
+}
+
+impl Pack {
+    /// Reads every chunk, and no art.
+    pub fn summary(&self) -> Result<Summary, Error> {
+        let (manifest, layer) = (self.manifest(), self.map().layer());
+        let (corner, size) = (layer.bounds().min, layer.bounds().size());
+        let mut summary = Summary {
+            title: manifest.title.clone(),
+            format: manifest.format,
+            chunks: manifest.chunks,
+            placements: layer.placements().len(),
+            bounds: [corner.x, corner.y, size.x, size.y].map(tidy),
+            px_per_square: self.map().px_per_square(),
+            grid_assumed: manifest.grid_assumed,
+            ..Summary::default()
+        };
+        let mut uses = vec![0; manifest.chunks as usize];
+        for placement in layer.placements() {
+            if let Some(count) = uses.get_mut(placement.chunk.0 as usize) {
+                *count += 1;
+            }
+        }
+        for (id, uses) in (0..).zip(uses) {
+            let chunk = self.chunk(ChunkId(id))?;
+            let walls = chunk.walls.iter().filter(|wall| !wall.copy);
+            summary.wall_length += walls.map(|wall| wall.segment().length()).sum::<f64>() * uses as f64;
+            summary.doors += chunk.doors.len() * uses;
+            summary.windows += chunk.doors.iter().filter(|door| door.kind == DoorKind::Window).count() * uses;
+            summary.lights += chunk.lights.len() * uses;
+            summary.tags.extend(chunk.tags);
+        }
+        summary.wall_length = tidy(summary.wall_length);
+        Ok(summary)
+    }
+}
+
+/// Drops the rounding noise that sums pick up.
+fn tidy(squares: f64) -> f64 {
+    (squares * 1e6).round() / 1e6 + 0.0
+}

@@ -1,0 +1,114 @@
+//! A source that reads and decodes a pack on its own threads.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use rustc_hash::FxHashSet;
+
+use super::{Loaded, Reply, Request, Source};
+use crate::Pack;
+
+/// The threads rest while this much waits to be taken.
+const MOST_WAITING_BYTES: usize = 24 << 20;
+const MOST_THREADS: usize = 4;
+
+pub struct Loader {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    pack: Arc<Pack>,
+    on_reply: Box<dyn Fn() + Send + Sync>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    queue: VecDeque<Request>,
+    /// Being loaded, or waiting to be taken.
+    started: FxHashSet<Request>,
+    replies: VecDeque<Reply>,
+    waiting_bytes: usize,
+    closed: bool,
+}
+
+impl Loader {
+    /// `on_reply` is called from a loading thread when a reply is ready and none was waiting.
+    pub fn new(pack: Arc<Pack>, on_reply: impl Fn() + Send + Sync + 'static) -> Self {
+        let shared = Arc::new(Shared {
+            pack,
+            on_reply: Box::new(on_reply),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        });
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS) {
+            let shared = Arc::clone(&shared);
+            thread::spawn(move || shared.work());
+        }
+        Self { shared }
+    }
+}
+
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_request(&self) -> Option<Request> {
+        let resting = |state: &mut State| {
+            !state.closed && (state.queue.is_empty() || state.waiting_bytes >= MOST_WAITING_BYTES)
+        };
+        let mut state =
+            self.changed.wait_while(self.state(), resting).unwrap_or_else(PoisonError::into_inner);
+        let request = state.queue.pop_front().filter(|_| !state.closed)?;
+        state.started.insert(request);
+        Some(request)
+    }
+
+    fn work(&self) {
+        while let Some(request) = self.next_request() {
+            let result = match request {
+                Request::Tile(key) => self.pack.tile(key).map(Loaded::Tile),
+                Request::Chunk(id) => (self.pack.chunk_to_draw(id))
+                    .map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles)),
+            };
+            let reply = Reply { request, result };
+            let mut state = self.state();
+            state.waiting_bytes += reply.weight();
+            state.replies.push_back(reply);
+            let is_first = state.replies.len() == 1;
+            drop(state);
+            if is_first {
+                (self.on_reply)();
+            }
+        }
+    }
+}
+
+impl Source for Loader {
+    fn want(&mut self, requests: &[Request]) {
+        let state = &mut *self.shared.state();
+        state.queue.clear();
+        state.queue.extend(requests.iter().filter(|request| !state.started.contains(request)));
+        if !state.queue.is_empty() {
+            self.shared.changed.notify_all();
+        }
+    }
+
+    fn take(&mut self) -> Option<Reply> {
+        let mut state = self.shared.state();
+        let reply = state.replies.pop_front()?;
+        state.waiting_bytes -= reply.weight();
+        state.started.remove(&reply.request);
+        Some(reply)
+    }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        self.shared.state().closed = true;
+        self.shared.changed.notify_all();
+    }
+}

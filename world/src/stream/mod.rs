@@ -1,0 +1,267 @@
+//! Keeps what a camera sees in memory, and no more.
+//!
+//! Each frame, [`Stream::step`] asks the R-tree what is in and near the view, ranks the tiles and
+//! chunks that this needs, takes a bounded share of what its [`Source`] has finished, and says what
+//! to draw with what is here. It never waits and reads no clock. Texels pass through to the
+//! renderer, whose textures mirror this cache.
+
+mod cache;
+mod loader;
+mod patch;
+mod sheet;
+mod source;
+mod wishes;
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+use rustc_hash::FxHashSet;
+
+pub use loader::Loader;
+pub use patch::Patch;
+pub use source::{Loaded, Reply, Request, Source};
+
+use crate::{Camera, Chunk, ChunkId, Error, Map, PlacementId, Rect, TileImage, TileKey};
+use cache::Cache;
+use sheet::Projected;
+use wishes::Areas;
+
+/// A screen pixel shows up to four texels of four bytes. The rest is for the parts of tiles that
+/// overhang the screen, and for what is loaded ahead.
+const TILE_BYTES_PER_SCREEN_PIXEL: usize = 48;
+const LEAST_TILE_BUDGET: usize = 96 << 20;
+const CHUNK_BUDGET: usize = 80 << 20;
+/// What one frame takes from the source. A long frame shows only while the view moves.
+const INTAKE_MOVING: usize = 4 << 20;
+const INTAKE_STILL: usize = 32 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// Of the camera, in screen pixels a second.
+    pub pan: DVec2,
+    /// In doublings a second.
+    pub zoom: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub camera: Camera,
+    /// How the camera is moving. With `None`, nothing that is out of sight is loaded.
+    pub look_ahead: Option<Motion>,
+    /// Whether the visible chunks are wanted whole, with their names and placeables.
+    pub whole_chunks: bool,
+}
+
+pub enum TileChange {
+    Add(TileKey, TileImage),
+    Remove(TileKey),
+    /// What the renderer holds is from another stream, or is gone.
+    RemoveAll,
+}
+
+/// The outcome of one frame's streaming.
+#[derive(Default)]
+pub struct Step {
+    /// To apply, in order, before the patches are drawn.
+    pub changes: Vec<TileChange>,
+    /// Ordered by tile.
+    pub patches: Vec<Patch>,
+    /// The placements on the screen, with their bounds.
+    pub visible: Vec<(PlacementId, Rect)>,
+    /// Whether some ground is drawn coarser than wanted, or not at all.
+    pub blurry: bool,
+    /// Requests that the source has yet to answer.
+    pub pending: usize,
+    /// Whether replies may be waiting, so that another step should follow unprompted.
+    pub more: bool,
+    /// Each damaged tile or chunk is reported once, and not asked for again.
+    pub damage: Vec<Error>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CacheFigures {
+    pub tiles: usize,
+    pub tile_bytes: usize,
+    pub tile_budget: usize,
+    pub chunks: usize,
+}
+
+pub struct Stream {
+    source: Box<dyn Source>,
+    tiles: Cache<TileKey, ()>,
+    chunks: Cache<ChunkId, (Box<Chunk>, Vec<DVec2>)>,
+    damaged: FxHashSet<Request>,
+    tile_budget: usize,
+    frame: u64,
+    renderer_is_stale: bool,
+}
+
+fn tile_budget(screen: UVec2) -> usize {
+    (screen.x as usize * screen.y as usize * TILE_BYTES_PER_SCREEN_PIXEL).max(LEAST_TILE_BUDGET)
+}
+
+impl Stream {
+    pub fn new(source: impl Source + 'static) -> Self {
+        Self {
+            source: Box::new(source),
+            tiles: Cache::new(),
+            chunks: Cache::new(),
+            damaged: FxHashSet::default(),
+            tile_budget: LEAST_TILE_BUDGET,
+            frame: 0,
+            renderer_is_stale: true,
+        }
+    }
+
+    pub fn chunk(&self, id: ChunkId) -> Option<&Chunk> {
+        self.chunks.get(id).map(|(chunk, _)| &**chunk)
+    }
+
+    pub fn figures(&self) -> CacheFigures {
+        CacheFigures {
+            tiles: self.tiles.len(),
+            tile_bytes: self.tiles.bytes(),
+            tile_budget: self.tile_budget,
+            chunks: self.chunks.len(),
+        }
+    }
+
+    /// For when the renderer has lost its textures: all tiles are loaded again.
+    pub fn forget_tiles(&mut self) {
+        self.tiles = Cache::new();
+        self.renderer_is_stale = true;
+    }
+
+    /// Starts loading for a view, and takes nothing yet. This lets loading overlap the start of the
+    /// GPU.
+    pub fn warm_up(&mut self, map: &Map, view: &View) {
+        self.advance(map, view, 0);
+    }
+
+    pub fn step(&mut self, map: &Map, view: &View) -> Step {
+        let moving = view.look_ahead.is_some_and(|motion| motion != Motion::default());
+        let mut step = self.advance(map, view, if moving { INTAKE_MOVING } else { INTAKE_STILL });
+        if std::mem::take(&mut self.renderer_is_stale) {
+            step.changes.insert(0, TileChange::RemoveAll);
+        }
+        step
+    }
+
+    fn advance(&mut self, map: &Map, view: &View, intake: usize) -> Step {
+        let camera = &view.camera;
+        self.frame += 1;
+        self.tile_budget = tile_budget(camera.screen);
+        let areas = Areas::new(view);
+        let Rect { min, max } = areas.all();
+        let mut placed = map
+            .layer()
+            .within(Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) });
+        let sheets: Vec<Projected> =
+            sheet::sheets(map, &placed).iter().map(|sheet| sheet.project(map, camera)).collect();
+        let wishes = wishes::wish(map, &sheets, &areas, self.tile_budget);
+        let chunks = wanted_chunks(map, view, &placed);
+        let mut wanted: Vec<Request> = (chunks.into_iter().map(Request::Chunk))
+            .chain(wishes.tiles.into_iter().map(Request::Tile))
+            .collect();
+
+        let mut step = Step::default();
+        self.keep_lacking(&mut wanted);
+        self.take_replies(map, &wanted, intake, &mut step);
+        self.keep_lacking(&mut wanted);
+        self.source.want(&wanted);
+        step.pending = wanted.len();
+        step.blurry = wishes.coarsening > 0;
+        for sheet in &sheets {
+            self.draw(sheet, camera, wishes.coarsening, &mut step);
+        }
+        step.patches.sort_by_key(|patch| patch.tile);
+        let in_sight = camera.world_rect();
+        placed.retain(|(_, bounds)| bounds.overlap(in_sight).is_some());
+        step.visible = placed;
+        step
+    }
+
+    /// Marks what is here as wanted in this frame, and leaves only what must still be asked for.
+    fn keep_lacking(&mut self, wanted: &mut Vec<Request>) {
+        wanted.retain(|request| {
+            let is_here = match *request {
+                Request::Tile(key) => self.tiles.touch(key, self.frame),
+                Request::Chunk(id) => self.chunks.touch(id, self.frame),
+            };
+            !is_here && !self.damaged.contains(request)
+        });
+    }
+
+    fn take_replies(&mut self, map: &Map, lacking: &[Request], intake: usize, step: &mut Step) {
+        let lacking: FxHashSet<Request> = lacking.iter().copied().collect();
+        let mut arrivals = Vec::new();
+        let mut taken = 0;
+        while taken < intake
+            && let Some(reply) = self.source.take()
+        {
+            // What the view has left behind is not worth its upload.
+            if !lacking.contains(&reply.request) {
+                continue;
+            }
+            taken += reply.weight();
+            match (reply.request, reply.result) {
+                (Request::Tile(key), Ok(Loaded::Tile(image))) => {
+                    self.tiles.insert(key, (), TileImage::bytes_for(image.size), self.frame);
+                    arrivals.push(TileChange::Add(key, image));
+                }
+                (Request::Chunk(id), Ok(Loaded::Chunk(chunk, triangles))) => {
+                    self.chunks.insert(id, (chunk, triangles), map.head(id).bytes as usize, self.frame);
+                }
+                (request, result) => {
+                    self.damaged.insert(request);
+                    step.damage.extend(result.err());
+                }
+            }
+        }
+        step.more = taken >= intake;
+        // Everything wanted fits the budgets, so this drops nothing that has just arrived.
+        self.chunks.trim(CHUNK_BUDGET);
+        step.changes.extend(self.tiles.trim(self.tile_budget).into_iter().map(TileChange::Remove));
+        step.changes.append(&mut arrivals);
+    }
+
+    fn draw(&mut self, sheet: &Projected, camera: &Camera, coarsening: u32, step: &mut Step) {
+        let screen = camera.screen_rect();
+        if sheet.on_screen.overlap(screen).is_none() {
+            return;
+        }
+        let mut within = None;
+        if let Some(placement) = sheet.sheet.cut_by {
+            let Some((_, triangles)) = self.chunks.get(placement.chunk) else {
+                step.blurry = true;
+                return;
+            };
+            let world_from_chunk = placement.world_from_chunk();
+            let on_screen = |&point: &DVec2| {
+                patch::snap(camera.screen_from_world(world_from_chunk.transform_point2(point)))
+            };
+            within = Some(triangles.iter().map(on_screen).collect::<Arc<[DVec2]>>());
+        }
+        let is_here = |key: TileKey| self.tiles.get(key).is_some();
+        let lacking =
+            patch::cover(sheet, sheet.coarsened(coarsening), screen, within, is_here, &mut step.patches);
+        step.blurry |= !lacking.is_empty();
+    }
+}
+
+/// The chunks whose outline or contents are needed, nearest first, as far as the budget goes.
+fn wanted_chunks(map: &Map, view: &View, placed: &[(PlacementId, Rect)]) -> Vec<ChunkId> {
+    let mut seen = FxHashSet::default();
+    let mut needed: Vec<(f64, ChunkId)> = (placed.iter())
+        .map(|&(id, bounds)| (bounds, map.layer().placement(id).chunk))
+        .filter(|&(_, chunk)| (view.whole_chunks || !map.head(chunk).is_rect) && seen.insert(chunk))
+        .map(|(bounds, chunk)| (bounds.centre().distance_squared(view.camera.centre), chunk))
+        .collect();
+    needed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut spent = 0;
+    let fits = |&chunk: &ChunkId| {
+        spent += map.head(chunk).bytes as usize;
+        spent <= CHUNK_BUDGET
+    };
+    needed.into_iter().map(|(_, chunk)| chunk).take_while(fits).collect()
+}

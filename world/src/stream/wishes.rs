@@ -1,0 +1,111 @@
+//! Which tiles a view wants, most urgent first.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::View;
+use super::sheet::Projected;
+use crate::{Map, Rect, TileImage, TileKey};
+
+/// Art this many screen pixels past each edge is loaded, whichever way the view may go.
+const MARGIN: f64 = 192.0;
+/// Motion is expected to go on for this many seconds.
+const LOOK_AHEAD: f64 = 0.35;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    /// The whole art in one tile, which stands in for any other.
+    Root,
+    Visible,
+    Ahead,
+    /// A level up: a stand-in that is nearly sharp, and what zooming out needs.
+    Parent,
+    Nearby,
+}
+
+/// Parts of the screen's plane, some beyond its edges.
+pub(super) struct Areas {
+    screen: Rect,
+    /// What the screen will soon show, which stays within a screen of the present one.
+    ahead: Rect,
+    zoom_ahead: f64,
+    nearby: Rect,
+}
+
+impl Areas {
+    pub(super) fn new(view: &View) -> Self {
+        let screen = view.camera.screen_rect();
+        let Some(motion) = view.look_ahead else {
+            return Self { screen, ahead: screen, zoom_ahead: 1.0, nearby: screen };
+        };
+        let travel = (motion.pan * LOOK_AHEAD).clamp(-screen.size() / 2.0, screen.size() / 2.0);
+        let zoom_ahead = (motion.zoom * LOOK_AHEAD).clamp(-1.0, 1.0).exp2();
+        let size = screen.size() / zoom_ahead;
+        let ahead = Rect::new(screen.centre() + travel - size / 2.0, size);
+        Self { screen, ahead, zoom_ahead, nearby: screen.grown(MARGIN) }
+    }
+
+    pub(super) fn all(&self) -> Rect {
+        self.nearby.union(self.ahead)
+    }
+}
+
+pub(super) struct Wishes {
+    /// They fit the budget together.
+    pub(super) tiles: Vec<TileKey>,
+    /// How many levels coarser than sharp the view must be drawn for its tiles to fit the budget.
+    pub(super) coarsening: u32,
+}
+
+impl Projected<'_> {
+    pub(super) fn coarsened(&self, coarsening: u32) -> u32 {
+        self.level(f64::from(1u32 << coarsening).recip())
+    }
+}
+
+pub(super) fn wish(map: &Map, sheets: &[Projected], areas: &Areas, budget: usize) -> Wishes {
+    const MOST_COARSENING: u32 = 16;
+    let mut coarsening = 0;
+    loop {
+        let ranked = rank(sheets, areas, coarsening);
+        let mut spent = 0;
+        let fits = |&&(_, _, key): &&(Reason, u32, TileKey)| {
+            spent += TileImage::bytes_for(map.art(key.art).tile_size(key));
+            spent <= budget
+        };
+        let tiles: Vec<TileKey> = ranked.iter().take_while(fits).map(|&(_, _, key)| key).collect();
+        let view_fits = ranked.get(tiles.len()).is_none_or(|&(reason, ..)| reason > Reason::Visible);
+        if view_fits || coarsening == MOST_COARSENING {
+            return Wishes { tiles, coarsening };
+        }
+        coarsening += 1;
+    }
+}
+
+/// By reason, then from the middle of the screen outward.
+fn rank(sheets: &[Projected], areas: &Areas, coarsening: u32) -> Vec<(Reason, u32, TileKey)> {
+    let mut best: FxHashMap<TileKey, (Reason, u32)> = FxHashMap::default();
+    let middle: DVec2 = areas.screen.centre();
+    for sheet in sheets {
+        let mut add = |reason: Reason, level: u32, area: Rect| {
+            for key in sheet.tiles(level.min(sheet.art.levels() - 1), area) {
+                let distance = || sheet.tile_on_screen(key).nearest(middle).distance(middle) as u32;
+                if best.get(&key).is_none_or(|&(earlier, _)| reason < earlier) {
+                    best.insert(key, (reason, distance()));
+                }
+            }
+        };
+        let level = sheet.coarsened(coarsening);
+        add(Reason::Visible, level, areas.screen);
+        if areas.all() != areas.screen {
+            add(Reason::Root, level.max(sheet.art.root_level()), areas.screen);
+            add(Reason::Ahead, sheet.level(areas.zoom_ahead) + coarsening, areas.ahead);
+            add(Reason::Parent, level + 1, areas.nearby);
+            add(Reason::Nearby, level, areas.nearby);
+        }
+    }
+    let mut ranked: Vec<_> =
+        best.into_iter().map(|(key, (reason, distance))| (reason, distance, key)).collect();
+    ranked.sort_unstable();
+    ranked
+}

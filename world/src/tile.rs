@@ -1,0 +1,79 @@
+//! A tile decoded for drawing.
+
+use std::io::Cursor;
+
+use glam::{UVec2, uvec2};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use crate::Fault;
+use crate::error::require;
+
+/// Texels added on each side of a tile, which filtering reads at its border. They start as copies
+/// of the tile's own edge, and the renderer overwrites them from its neighbours.
+pub const GUTTER: u32 = 1;
+
+/// Premultiplied RGBA, with a gutter all round.
+pub struct TileImage {
+    /// Without the gutter.
+    pub size: UVec2,
+    pub opaque: bool,
+    pub texels: Vec<[u8; 4]>,
+}
+
+impl TileImage {
+    pub(crate) fn bytes_for(size: UVec2) -> usize {
+        (size + 2 * GUTTER).element_product() as usize * 4
+    }
+
+    /// Decodes a tile's file, which must be of the given size.
+    pub fn decode(file: &[u8], size: UVec2) -> Result<Self, Fault> {
+        let check_size = |found: UVec2| {
+            require!(found == size, "it is {}x{} px, and should be {}x{}", found.x, found.y, size.x, size.y);
+            Ok(())
+        };
+        let mut texels = vec![[0; 4]; Self::bytes_for(size) / 4];
+        let packed = &mut texels[..size.element_product() as usize];
+        let mut opaque = true;
+        match image::guess_format(file)? {
+            ImageFormat::Jpeg => {
+                let options =
+                    DecoderOptions::default().set_strict_mode(true).jpeg_set_out_colorspace(ColorSpace::RGBA);
+                let mut decoder = JpegDecoder::new_with_options(Cursor::new(file), options);
+                decoder.decode_headers()?;
+                let (width, height) = decoder.dimensions().unwrap_or_default();
+                check_size(uvec2(width as u32, height as u32))?;
+                decoder.decode_into(packed.as_flattened_mut())?;
+            }
+            format => {
+                let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
+                check_size(decoder.dimensions().into())?;
+                packed.as_flattened_mut().copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
+                for texel in packed.iter_mut().filter(|texel| texel[3] != u8::MAX) {
+                    let alpha = u32::from(texel[3]);
+                    for channel in &mut texel[..3] {
+                        *channel = ((u32::from(*channel) * alpha + 127) / 255) as u8;
+                    }
+                    opaque = false;
+                }
+            }
+        }
+        spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
+        Ok(Self { size, opaque, texels })
+    }
+}
+
+/// Moves tightly packed rows apart, last first, and repeats their edges into the space made.
+fn spread_into_gutter(texels: &mut [[u8; 4]], width: usize, height: usize) {
+    let stride = width + 2;
+    for y in (0..height).rev() {
+        let row = (y + 1) * stride;
+        texels.copy_within(y * width..(y + 1) * width, row + 1);
+        texels[row] = texels[row + 1];
+        texels[row + width + 1] = texels[row + width];
+    }
+    texels.copy_within(stride..2 * stride, 0);
+    texels.copy_within(height * stride..(height + 1) * stride, (height + 1) * stride);
+}

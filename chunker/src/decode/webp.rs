@@ -9,7 +9,7 @@
 )]
 
 use std::io::{BufRead, Seek};
-use std::ptr::{self, NonNull};
+use std::ptr;
 
 use image::ImageDecoder;
 use image::codecs::webp::WebPDecoder;
@@ -21,14 +21,15 @@ use crate::error::refuse;
 use crate::input::Input;
 use crate::strip::{Samples, Strip};
 
-const FEED_BYTES: usize = 16 << 10;
+const FEED_BYTES: usize = 128 << 10;
 /// `WebPBitstreamFeatures::format` of a lossy picture.
 const LOSSY: i32 = 1;
 
 struct Incremental {
     input: Input,
-    /// Owns the buffer that it decodes into.
-    decoder: NonNull<sys::WebPIDecoder>,
+    decoder: *mut sys::WebPIDecoder,
+    /// The decoder points into this, and puts its output buffer here.
+    config: *mut sys::WebPDecoderConfig,
     rows_served: u32,
 }
 
@@ -51,36 +52,26 @@ pub(super) fn open(mut input: Input, may_be_ycc: bool) -> Result<Picture, Cause>
     let orientation = orientation_from_exif(container.exif_metadata().map_err(damaged)?.as_deref());
     input.rewind()?;
 
+    let unstarted = || Cause::WebP("its decoder could not start".to_owned());
+    let mut config = sys::WebPDecoderConfig::new().map_err(|()| unstarted())?;
     let start = input.fill_buf()?;
-    // SAFETY: the features are plain numbers, for which zero is valid, and `start` is a live slice.
-    let is_lossy = unsafe {
-        let mut features: sys::WebPBitstreamFeatures = std::mem::zeroed();
-        sys::WebPGetFeatures(start.as_ptr(), start.len(), &raw mut features) == VP8StatusCode::VP8_STATUS_OK
-            && features.format == LOSSY
+    // SAFETY: `start` is a live slice. If it is too short to tell, the format stays unknown.
+    unsafe { sys::WebPGetFeatures(start.as_ptr(), start.len(), &raw mut config.input) };
+    let (samples, colorspace) = match (has_alpha, config.input.format == LOSSY && may_be_ycc) {
+        (true, _) => (Samples::Rgba, WEBP_CSP_MODE::MODE_RGBA),
+        (false, true) => (Samples::VideoYcc420, WEBP_CSP_MODE::MODE_YUV),
+        (false, false) => (Samples::Rgb, WEBP_CSP_MODE::MODE_RGB),
     };
-    let samples = if has_alpha {
-        Samples::Rgba
-    } else if is_lossy && may_be_ycc {
-        Samples::VideoYcc420
-    } else {
-        Samples::Rgb
-    };
-    let none = ptr::null_mut();
-    // SAFETY: with null buffers, both functions have libwebp allocate its own.
-    let decoder = unsafe {
-        match samples {
-            Samples::VideoYcc420 => sys::WebPINewYUV(none, 0, 0, none, 0, 0, none, 0, 0),
-            Samples::Rgb => sys::WebPINewRGB(WEBP_CSP_MODE::MODE_RGB, none, 0, 0),
-            _ => sys::WebPINewRGB(WEBP_CSP_MODE::MODE_RGBA, none, 0, 0),
-        }
-    };
-    let decoder = NonNull::new(decoder).ok_or_else(|| Cause::WebP("out of memory".to_owned()))?;
-    Ok(Picture {
-        size,
-        orientation,
-        samples,
-        decoder: Box::new(Incremental { input, decoder, rows_served: 0 }),
-    })
+    config.output.colorspace = colorspace;
+    // A second thread takes the filtering, and is joined before each feed returns.
+    config.options.use_threads = 1;
+    let config = Box::into_raw(Box::new(config));
+    // SAFETY: the config stays where it is until `drop`, which deletes the decoder first.
+    let decoder = Incremental { input, decoder: unsafe { sys::WebPIDecode(ptr::null(), 0, config) }, config, rows_served: 0 };
+    if decoder.decoder.is_null() {
+        return Err(unstarted());
+    }
+    Ok(Picture { size, orientation, samples, decoder: Box::new(decoder) })
 }
 
 impl Incremental {
@@ -89,7 +80,7 @@ impl Incremental {
         let (none, mut rows) = (ptr::null_mut(), 0);
         // SAFETY: the decoder is live, and returns null or a buffer that lasts until it is next fed.
         let buffer =
-            unsafe { sys::WebPIDecodedArea(self.decoder.as_ptr(), none, none, none, &raw mut rows).as_ref() };
+            unsafe { sys::WebPIDecodedArea(self.decoder, none, none, none, &raw mut rows).as_ref() };
         Some((buffer?, rows as u32))
     }
 
@@ -101,7 +92,7 @@ impl Incremental {
             return Err(Cause::CutOff);
         }
         // SAFETY: the decoder is live, and copies `bytes` before it returns.
-        let status = unsafe { sys::WebPIAppend(self.decoder.as_ptr(), bytes.as_ptr(), count) };
+        let status = unsafe { sys::WebPIAppend(self.decoder, bytes.as_ptr(), count) };
         self.input.consume(count);
         match status {
             VP8StatusCode::VP8_STATUS_OK | VP8StatusCode::VP8_STATUS_SUSPENDED => Ok(()),
@@ -153,7 +144,11 @@ impl Decoder for Incremental {
 
 impl Drop for Incremental {
     fn drop(&mut self) {
-        // SAFETY: the decoder is live, and nothing uses it after this.
-        unsafe { sys::WebPIDelete(self.decoder.as_ptr()) }
+        // SAFETY: the decoder is live or null, the config came from a box, and neither is used again.
+        unsafe {
+            sys::WebPIDelete(self.decoder);
+            let mut config = Box::from_raw(self.config);
+            sys::WebPFreeDecBuffer(&raw mut config.output);
+        }
     }
 }

@@ -25,6 +25,7 @@ const INTERRUPTED: u8 = 130;
 fn main() -> ExitCode {
     let started = Instant::now();
     let cli = Cli::parse();
+    quieten_mesa();
     start_logging();
     let Err(error) = run(cli, started) else {
         return ExitCode::SUCCESS;
@@ -33,6 +34,15 @@ fn main() -> ExitCode {
     match error.downcast_ref::<farscroll_chunker::Error>() {
         Some(error) if matches!(error.cause, Cause::Cancelled) => ExitCode::from(INTERRUPTED),
         _ => ExitCode::FAILURE,
+    }
+}
+
+/// With no desktop session, Mesa's layer for ordering adapters prints an error and carries on.
+#[expect(unsafe_code, reason = "the layer is switched off only through the environment")]
+fn quieten_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 

@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 
 use crate::mesh::{Pipeline, QUAD, Recipe, Vertices, clip_from_screen};
 use crate::tiles::Tiles;
-use crate::{Gpu, Picture};
+use crate::{BACKGROUND, Gpu, Picture};
 
 const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2];
 
@@ -91,6 +91,28 @@ impl ArtPainter {
             }
         }
         self.vertices.fill(gpu, &vertices);
+    }
+
+    /// What goes under the prepared art. A software adapter spends a twentieth of a frame clearing.
+    #[expect(unsafe_code, reason = "wgpu cannot know that every pixel will be drawn")]
+    pub(crate) fn background(&self, picture: &Picture) -> wgpu::LoadOp<wgpu::Color> {
+        if self.covers(picture) {
+            // SAFETY: unblended art is drawn first and replaces every pixel, so none is ever read.
+            return wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
+        }
+        let [r, g, b, a] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
+        wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+    }
+
+    fn covers(&self, picture: &Picture) -> bool {
+        /// Past this, looking for overlaps costs more than it saves.
+        const MOST_PATCHES: usize = 400;
+        let areas = || picture.patches.iter().map(|patch| patch.on_screen);
+        let solid = self.batches.iter().filter(|batch| batch.opaque && batch.scissor.is_none());
+        picture.patches.len() <= MOST_PATCHES
+            && solid.map(|batch| batch.vertices.len()).sum::<usize>() == picture.patches.len() * QUAD.len()
+            && areas().map(Rect::area).sum::<f64>() == picture.size.as_dvec2().element_product()
+            && areas().enumerate().all(|(index, a)| areas().take(index).all(|b| a.overlap(b).is_none()))
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, screen: UVec2) {

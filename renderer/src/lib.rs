@@ -59,11 +59,7 @@ impl Renderer {
         self.art.prepare(gpu, picture, &self.tiles);
         self.marks.prepare(gpu, picture.marks.iter().chain(&plates), picture.size);
 
-        let [r, g, b, a] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
-        let ops = wgpu::Operations {
-            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-            store: wgpu::StoreOp::Store,
-        };
+        let ops = wgpu::Operations { load: self.art.background(picture), store: wgpu::StoreOp::Store };
         let attachment =
             wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -4,8 +4,9 @@ use glam::{DVec2, UVec2};
 
 use crate::Gpu;
 
-/// A rectangle's corners, by their place in `Rect::corners`, as two triangles.
-pub(crate) const QUAD: [usize; 6] = [0, 1, 2, 0, 2, 3];
+/// A rectangle's corners, by their place in `Rect::corners`, as two triangles. llvmpipe fills them
+/// fastest in this order.
+pub(crate) const QUAD: [usize; 6] = [0, 1, 3, 3, 1, 2];
 
 pub(crate) fn clip_from_screen(point: DVec2, screen: UVec2) -> [f32; 2] {
     let unit = point / screen.as_dvec2() * 2.0 - 1.0;

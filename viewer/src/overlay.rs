@@ -136,11 +136,19 @@ impl Placed<'_> {
         self.chunk.outline.edges().map(|edge| self.line(edge, 2.0, OUTLINE))
     }
 
+    /// A short stroke across the middle of each.
     fn exits(&self) -> impl Iterator<Item = Mark> {
-        // Ground with no walls is open all round, and marking that would only hide the outline.
-        let is_shown = !self.chunk.walls.is_empty() && self.is_larger_than(SMALLEST_DETAILED_CHUNK);
-        let exits = self.chunk.exits.iter().filter(move |_| is_shown);
-        exits.map(|exit| self.line(Segment { from: exit.from, to: exit.to }, 3.0, EXIT))
+        let exits = self.chunk.exits.iter().filter(|_| self.is_larger_than(SMALLEST_DETAILED_CHUNK));
+        exits.map(|exit| {
+            let [from, to] = [exit.from, exit.to].map(|end| self.screen_from_chunk(end));
+            let (middle, across) =
+                (from.midpoint(to), (to - from).perp().normalize_or_zero() * f64::from(self.width(8.0)));
+            Mark::Line {
+                along: Segment { from: middle - across, to: middle + across },
+                width: self.width(4.0),
+                colour: EXIT,
+            }
+        })
     }
 
     fn label(&self) -> Option<Label> {

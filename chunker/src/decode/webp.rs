@@ -67,7 +67,12 @@ pub(super) fn open(mut input: Input, may_be_ycc: bool) -> Result<Picture, Cause>
     config.options.use_threads = 1;
     let config = Box::into_raw(Box::new(config));
     // SAFETY: the config stays where it is until `drop`, which deletes the decoder first.
-    let decoder = Incremental { input, decoder: unsafe { sys::WebPIDecode(ptr::null(), 0, config) }, config, rows_served: 0 };
+    let decoder = Incremental {
+        input,
+        decoder: unsafe { sys::WebPIDecode(ptr::null(), 0, config) },
+        config,
+        rows_served: 0,
+    };
     if decoder.decoder.is_null() {
         return Err(unstarted());
     }
@@ -79,8 +84,7 @@ impl Incremental {
     fn decoded(&self) -> Option<(&sys::WebPDecBuffer, u32)> {
         let (none, mut rows) = (ptr::null_mut(), 0);
         // SAFETY: the decoder is live, and returns null or a buffer that lasts until it is next fed.
-        let buffer =
-            unsafe { sys::WebPIDecodedArea(self.decoder, none, none, none, &raw mut rows).as_ref() };
+        let buffer = unsafe { sys::WebPIDecodedArea(self.decoder, none, none, none, &raw mut rows).as_ref() };
         Some((buffer?, rows as u32))
     }
 

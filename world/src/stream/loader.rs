@@ -9,8 +9,6 @@ use rustc_hash::FxHashSet;
 use super::{Loaded, Reply, Request, Source};
 use crate::Pack;
 
-/// The threads rest while this much waits to be taken.
-const MOST_WAITING_BYTES: usize = 24 << 20;
 const MOST_THREADS: usize = 4;
 
 pub struct Loader {
@@ -31,6 +29,8 @@ struct State {
     started: FxHashSet<Request>,
     replies: VecDeque<Reply>,
     waiting_bytes: usize,
+    /// The threads rest while this many bytes wait.
+    intake: usize,
     closed: bool,
 }
 
@@ -58,7 +58,7 @@ impl Shared {
 
     fn next_request(&self) -> Option<Request> {
         let resting = |state: &mut State| {
-            !state.closed && (state.queue.is_empty() || state.waiting_bytes >= MOST_WAITING_BYTES)
+            !state.closed && (state.queue.is_empty() || state.waiting_bytes >= state.intake)
         };
         let mut state =
             self.changed.wait_while(self.state(), resting).unwrap_or_else(PoisonError::into_inner);
@@ -88,8 +88,9 @@ impl Shared {
 }
 
 impl Source for Loader {
-    fn want(&mut self, requests: &[Request]) {
+    fn want(&mut self, requests: &[Request], intake: usize) {
         let state = &mut *self.shared.state();
+        state.intake = intake;
         state.queue.clear();
         state.queue.extend(requests.iter().filter(|request| !state.started.contains(request)));
         if !state.queue.is_empty() {

@@ -31,9 +31,11 @@ use wishes::Areas;
 const TILE_BYTES_PER_SCREEN_PIXEL: usize = 48;
 const LEAST_TILE_BUDGET: usize = 96 << 20;
 const CHUNK_BUDGET: usize = 80 << 20;
-/// What one frame takes from the source. A long frame shows only while the view moves.
-const INTAKE_MOVING: usize = 4 << 20;
-const INTAKE_STILL: usize = 32 << 20;
+/// What one frame takes from the source. A long frame shows only while the view moves, and is worth
+/// it then only to clear a blur.
+const INTAKE_MOVING: usize = 2 << 20;
+const INTAKE_BLURRY: usize = 5 << 20;
+const INTAKE_STILL: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {
@@ -94,6 +96,7 @@ pub struct Stream {
     tile_budget: usize,
     frame: u64,
     renderer_is_stale: bool,
+    was_blurry: bool,
 }
 
 fn tile_budget(screen: UVec2) -> usize {
@@ -110,6 +113,7 @@ impl Stream {
             tile_budget: LEAST_TILE_BUDGET,
             frame: 0,
             renderer_is_stale: true,
+            was_blurry: true,
         }
     }
 
@@ -139,12 +143,19 @@ impl Stream {
     }
 
     pub fn step(&mut self, map: &Map, view: &View) -> Step {
-        let moving = view.look_ahead.is_some_and(|motion| motion != Motion::default());
-        let mut step = self.advance(map, view, if moving { INTAKE_MOVING } else { INTAKE_STILL });
+        let mut step = self.advance(map, view, self.intake(view));
         if std::mem::take(&mut self.renderer_is_stale) {
             step.changes.insert(0, TileChange::RemoveAll);
         }
         step
+    }
+
+    fn intake(&self, view: &View) -> usize {
+        match view.look_ahead.filter(|&motion| motion != Motion::default()) {
+            None => INTAKE_STILL,
+            Some(_) if self.was_blurry => INTAKE_BLURRY,
+            Some(_) => INTAKE_MOVING,
+        }
     }
 
     fn advance(&mut self, map: &Map, view: &View, intake: usize) -> Step {
@@ -168,12 +179,13 @@ impl Stream {
         self.keep_lacking(&mut wanted);
         self.take_replies(map, &wanted, intake, &mut step);
         self.keep_lacking(&mut wanted);
-        self.source.want(&wanted);
         step.pending = wanted.len();
         step.blurry = wishes.coarsening > 0;
         for sheet in &sheets {
             self.draw(sheet, camera, wishes.coarsening, &mut step);
         }
+        self.was_blurry = step.blurry;
+        self.source.want(&wanted, self.intake(view));
         step.patches.sort_by_key(|patch| patch.tile);
         let in_sight = camera.world_rect();
         placed.retain(|(_, bounds)| bounds.overlap(in_sight).is_some());

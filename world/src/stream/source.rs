@@ -24,7 +24,8 @@ pub struct Reply {
 /// Neither call blocks. A source may be slow to answer a request, or never answer it.
 pub trait Source {
     /// Replaces every earlier request that has not been started. The most urgent comes first.
-    fn want(&mut self, requests: &[Request]);
+    /// The next frame will take about `intake` bytes, so working further ahead only slows this one.
+    fn want(&mut self, requests: &[Request], intake: usize);
 
     /// A finished request, if there is one.
     fn take(&mut self) -> Option<Reply>;

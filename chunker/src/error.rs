@@ -19,7 +19,7 @@ pub enum Cause {
     Write(io::Error),
     #[error("it is cut off before its end; download or export it again")]
     CutOff,
-    #[error("damaged JPEG: {0}")]
+    #[error("damaged JPEG: {}", .0.to_string().trim())]
     Jpeg(zune_jpeg::errors::DecodeErrors),
     #[error("damaged PNG: {0}")]
     Png(png::DecodingError),

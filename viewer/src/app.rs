@@ -64,6 +64,7 @@ pub struct App {
     launch_failure: Option<Error>,
     dialog: Option<Receiver<Option<PathBuf>>>,
     pub(crate) notices: Vec<Notice>,
+    controls: controls::Controls,
     overlays: Overlays,
     shows_figures: bool,
     screen: UVec2,
@@ -106,6 +107,7 @@ impl App {
             dialog: None,
             notices: Vec::new(),
             overlays: framing.overlays,
+            controls: Default::default(),
             shows_figures: false,
             screen: UVec2::ONE,
             adapter: String::new(),
@@ -171,7 +173,7 @@ impl App {
             self.act(action);
         }
         if let Some(Showing { stage, rig }) = &mut self.showing {
-            controls::steer(rig, &map);
+            self.controls.steer(rig, &map);
             let seconds = ui.input(|input| input.stable_dt).clamp(0.001, 0.1);
             if rig.advance(stage.map(), seconds.into()) {
                 ui.ctx().request_repaint();

@@ -24,55 +24,76 @@ pub(crate) fn physical(points: Vec2, display_scale: f32) -> DVec2 {
     dvec2(points.x.into(), points.y.into()) * f64::from(display_scale)
 }
 
-/// `map` is the part of the window that no panel covers.
-pub(crate) fn steer(rig: &mut Rig, map: &Response) {
-    let scale = map.ctx.pixels_per_point();
-    let input = map.ctx.input(InputState::clone);
-    let middle = rig.camera().screen_rect().centre();
-    let pointer = input.pointer.latest_pos().map_or(middle, |at| physical(at.to_vec2(), scale));
+#[derive(Default)]
+pub(crate) struct Controls {
+    /// On Windows and X11 a touchpad scrolls by fractions of a line, as a smooth wheel does. Only
+    /// moving both ways at once gives it away.
+    has_touchpad: bool,
+}
 
-    if let Some(fingers) = input.multi_touch() {
-        rig.drag(physical(fingers.translation_delta, scale));
-        rig.zoom_by(fingers.zoom_delta.into(), physical(fingers.center_pos.to_vec2(), scale));
-    } else if map.is_pointer_button_down_on() {
-        rig.drag(physical(map.drag_delta(), scale));
-    } else if map.drag_stopped() {
-        let velocity = input.pointer.velocity();
-        rig.glide(-physical(velocity.normalized() * velocity.length().min(FASTEST_FLING), scale));
-    }
-
-    for event in input.events.iter().filter(|_| map.contains_pointer()) {
-        match *event {
-            // A touchpad scrolls by pixels, and a wheel by lines. Pinching arrives as Ctrl and scroll.
-            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. }
-                if modifiers.ctrl || modifiers.command =>
-            {
-                rig.zoom_by(ZOOM_STEP.powf((delta.y / POINTS_PER_NOTCH).into()), pointer);
-            }
-            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => rig.drag(physical(delta, scale)),
-            Event::MouseWheel { delta, .. } if delta.x != 0.0 => {
-                rig.drag(physical(delta * POINTS_PER_NOTCH, scale))
-            }
-            Event::MouseWheel { delta, .. } => rig.zoom_by(ZOOM_STEP.powf(delta.y.into()), pointer),
-            Event::Zoom(factor) => rig.zoom_by(factor.into(), pointer),
-            _ => {}
+impl Controls {
+    /// `map` is the part of the window that no panel covers.
+    pub(crate) fn steer(&mut self, rig: &mut Rig, map: &Response) {
+        let input = map.ctx.input(InputState::clone);
+        drag(rig, map, &input);
+        if map.contains_pointer() {
+            self.scroll(rig, &input);
+        }
+        if !input.modifiers.command && !input.modifiers.alt {
+            press(rig, &input);
         }
     }
 
-    if input.modifiers.command || input.modifiers.alt {
-        return;
+    fn scroll(&mut self, rig: &mut Rig, input: &InputState) {
+        let scale = input.pixels_per_point;
+        let pointer = physical(input.pointer.latest_pos().unwrap_or_default().to_vec2(), scale);
+        for event in &input.events {
+            match *event {
+                Event::MouseWheel { unit, delta, modifiers, .. } => {
+                    let is_in_points = unit == MouseWheelUnit::Point;
+                    let notches = if is_in_points { delta / POINTS_PER_NOTCH } else { delta };
+                    self.has_touchpad |= delta.x != 0.0 && delta.y != 0.0;
+                    let is_fingers =
+                        is_in_points || delta.x != 0.0 || self.has_touchpad && delta.y.fract() != 0.0;
+                    // Where a pinch is not an event of its own, it arrives as Ctrl and a scroll.
+                    if is_fingers && !modifiers.ctrl && !modifiers.command {
+                        rig.drag(physical(notches * POINTS_PER_NOTCH, scale));
+                    } else {
+                        rig.zoom_by(ZOOM_STEP.powf(notches.y.into()), pointer);
+                    }
+                }
+                Event::Zoom(factor) => rig.zoom_by(factor.into(), pointer),
+                _ => {}
+            }
+        }
     }
+}
+
+fn drag(rig: &mut Rig, map: &Response, input: &InputState) {
+    let scale = input.pixels_per_point;
+    if let Some(fingers) = input.multi_touch() {
+        rig.drag(physical(fingers.translation_delta, scale));
+        rig.zoom_by(fingers.zoom_delta.into(), physical(fingers.center_pos.to_vec2(), scale));
+    } else if map.drag_stopped() {
+        let velocity = input.pointer.velocity();
+        rig.glide(-physical(velocity.normalized() * velocity.length().min(FASTEST_FLING), scale));
+    } else if map.is_pointer_button_down_on() {
+        rig.drag(physical(map.drag_delta(), scale));
+    }
+}
+
+fn press(rig: &mut Rig, input: &InputState) {
     let held = PAN_KEYS
         .iter()
         .filter(|(keys, _)| keys.iter().any(|&key| input.key_down(key) || input.key_pressed(key)));
     let direction = held.fold(Vec2::ZERO, |sum, &(_, step)| sum + step);
     if direction != Vec2::ZERO {
         let speed = if input.modifiers.shift { 3.0 * KEY_SPEED } else { KEY_SPEED };
-        rig.glide(physical(direction.normalized() * speed, scale));
+        rig.glide(physical(direction.normalized() * speed, input.pixels_per_point));
     }
-    let steps = (input.num_presses(Key::Plus) + input.num_presses(Key::Equals)) as i32
-        - input.num_presses(Key::Minus) as i32;
+    let presses = |key: Key| input.num_presses(key) as i32;
+    let steps = presses(Key::Plus) + presses(Key::Equals) - presses(Key::Minus);
     if steps != 0 {
-        rig.zoom_by(ZOOM_STEP.powi(steps), middle);
+        rig.zoom_by(ZOOM_STEP.powi(steps), rig.camera().screen_rect().centre());
     }
 }

@@ -148,10 +148,15 @@ fn legend(app: &App, ui: &mut Ui) {
     ui.spacing_mut().interact_size.y = 0.0;
     ui.horizontal(|ui| {
         for (_, [r, g, b, _], name) in entries.into_iter().filter(|&(switch, ..)| app.is_on(switch)) {
-            ui.colored_label(Color32::from_rgb(r, g, b), format!("— {name}"));
+            let (_, swatch) = ui.allocate_space(vec2(14.0, 14.0));
+            ui.painter().hline(swatch.x_range(), swatch.center().y, (3.0, Color32::from_rgb(r, g, b)));
+            ui.label(name);
+            ui.add_space(4.0);
         }
         if app.is_on(Switch::Walls) {
-            ui.label("○ light");
+            let (_, swatch) = ui.allocate_space(vec2(14.0, 14.0));
+            ui.painter().circle_stroke(swatch.center(), 5.0, (2.0, TEXT));
+            ui.label("light");
         }
     });
 }

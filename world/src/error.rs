@@ -18,7 +18,7 @@ pub enum Fault {
     Zip(#[from] rawzip::Error),
     #[error(transparent)]
     Ron(#[from] Box<ron::error::SpannedError>),
-    #[error("damaged JPEG: {0}")]
+    #[error("damaged JPEG: {}", .0.to_string().trim())]
     Jpeg(#[from] zune_jpeg::errors::DecodeErrors),
     #[error("damaged picture: {0}")]
     Picture(#[from] image::ImageError),

@@ -67,12 +67,8 @@ pub(super) fn open(mut input: Input, may_be_ycc: bool) -> Result<Picture, Cause>
     config.options.use_threads = 1;
     let config = Box::into_raw(Box::new(config));
     // SAFETY: the config stays where it is until `drop`, which deletes the decoder first.
-    let decoder = Incremental {
-        input,
-        decoder: unsafe { sys::WebPIDecode(ptr::null(), 0, config) },
-        config,
-        rows_served: 0,
-    };
+    let decoder = unsafe { sys::WebPIDecode(ptr::null(), 0, config) };
+    let decoder = Incremental { input, decoder, config, rows_served: 0 };
     if decoder.decoder.is_null() {
         return Err(unstarted());
     }

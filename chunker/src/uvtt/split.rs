@@ -32,8 +32,9 @@ pub(super) fn split(text: &mut impl BufRead, picture: &mut impl Write) -> Result
         };
         let is_image = depth == 1 && before_quote.trim_ascii() == b":" && json[last_string] == *b"image\"";
         let start = json.len();
-        if !read_string(text, &mut json, if is_image { start + LONGEST_PATH } else { MOST_JSON_BYTES })? {
-            check_length(&json)?;
+        read_string(text, &mut json, if is_image { start + LONGEST_PATH } else { MOST_JSON_BYTES })?;
+        check_length(&json)?;
+        if is_image && json.len() >= start + LONGEST_PATH {
             let head = json.split_off(start);
             decode_string(&mut std::io::Read::chain(&head[..], &mut *text), picture)?;
             json.push(b'"');

@@ -127,7 +127,10 @@ impl Session {
             return Some(due);
         }
         self.wanted_at = None;
-        self.window.request_redraw();
+        // The system asks for a frame when the window shows again.
+        if self.window.is_minimized() != Some(true) {
+            self.window.request_redraw();
+        }
         None
     }
 
@@ -160,9 +163,6 @@ impl Session {
     }
 
     fn redraw(&mut self) -> Result<Option<BenchReport>, Error> {
-        if self.window.is_minimized() == Some(true) {
-            return Ok(None);
-        }
         let flown = self
             .flight
             .as_mut()

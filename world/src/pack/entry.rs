@@ -19,7 +19,7 @@ pub enum TileFormat {
 }
 
 impl TileFormat {
-    pub(super) fn path(self, key: TileKey) -> String {
+    pub fn path(self, key: TileKey) -> String {
         match self {
             Self::Jpeg => format!("{key}.jpg"),
             Self::Png => format!("{key}.png"),

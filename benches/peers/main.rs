@@ -1,0 +1,32 @@
+//! Measures Farscroll beside its peers in one run, and prints a Markdown table. `scripts/bench`
+//! prepares the inputs and runs it; `docs/performance.md` gives the method.
+
+mod floor;
+mod measure;
+mod slicing;
+mod viewing;
+mod worlds;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+fn main() -> Result<()> {
+    let maps =
+        PathBuf::from(std::env::var_os("FARSCROLL_BENCH_MAPS").context("run this through scripts/bench")?);
+    let work = tempfile::tempdir_in(&maps)?;
+    let bench = measure::Bench { maps, work: work.path().to_owned() };
+    let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let is_asked = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
+    println!("| What | Farscroll | Beside it | Ratio | Target |\n|---|---|---|---|---|");
+    if is_asked("slicing") {
+        slicing::run(&bench)?;
+    }
+    if is_asked("viewing") {
+        viewing::run(&bench)?;
+    }
+    if is_asked("worlds") {
+        worlds::run(&bench)?;
+    }
+    Ok(())
+}

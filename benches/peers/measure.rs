@@ -51,11 +51,18 @@ impl Bench {
         Ok(Run { seconds, peak_mb: peak_kb / 1024.0, stdout: output.stdout })
     }
 
+    /// Deletes an earlier output, so that no timed run pays for that.
+    fn clear(&self, output: &str) {
+        _ = std::fs::remove_file(self.work.join(output));
+    }
+
     pub fn chunk(&self, map: &str, pack: &str) -> Result<Run> {
+        self.clear(pack);
         self.run(FARSCROLL, &["chunk", &self.map(map), "-o", pack])
     }
 
     pub fn dzsave(&self, map: &str, out: &str, container: &str) -> Result<Run> {
+        self.clear(out);
         self.run(
             "vips",
             &[

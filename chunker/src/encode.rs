@@ -59,7 +59,7 @@ fn jpeg(planes: &[Plane], quality: u8) -> io::Result<EncodedTile> {
     let halved;
     let planes: Vec<&Plane> = match planes {
         [luma, blue, red] if blue.size() == size && !is_sharp(blue) && !is_sharp(red) => {
-            halved = [blue.halved(), red.halved()];
+            halved = [blue, red].map(|chroma| sharpened(&chroma.halved()));
             vec![luma, &halved[0], &halved[1]]
         }
         _ => planes.iter().collect(),
@@ -75,6 +75,26 @@ fn jpeg(planes: &[Plane], quality: u8) -> io::Result<EncodedTile> {
         if is_full { Subsampling::S444 } else { Subsampling::S420 },
     );
     Ok(EncodedTile { format: TileFormat::Jpeg, bytes: bytes.map_err(io::Error::other)? })
+}
+
+/// A decoder enlarges halved chroma by interpolation, which blurs it. This offsets that blur.
+fn sharpened(chroma: &Plane) -> Plane {
+    let mut sharp = Plane { width: chroma.width, samples: chroma.samples.clone() };
+    let rows: Vec<&[u8]> = chroma.rows().collect();
+    for (out, &rows) in sharp.samples.chunks_exact_mut(chroma.width).skip(1).zip(rows.array_windows()) {
+        sharpen_row(rows, out);
+    }
+    sharp
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn sharpen_row([above, row, below]: [&[u8]; 3], out: &mut [u8]) {
+    let around = row.array_windows().zip(&above[1..]).zip(&below[1..]);
+    for (out, ((&[left, middle, right], &up), &down)) in out[1..].iter_mut().zip(around) {
+        let neighbours = i16::from(left) + i16::from(right) + i16::from(up) + i16::from(down);
+        let eighths = 12 * i16::from(middle) - neighbours;
+        *out = ((eighths + 3 + (eighths >> 3 & 1)) >> 3).clamp(0, 255) as u8;
+    }
 }
 
 /// Whether halving this chroma would smear thin coloured lines.

@@ -23,6 +23,8 @@ struct Pyramid<'a, W> {
     encoding: Encoding,
     /// For each level, the halves of its last even row.
     held: Vec<Vec<Raster>>,
+    /// The last strip's tiles. Writing is one thread's work, so it waits until another is decoding.
+    unwritten: Vec<(TileKey, EncodedTile)>,
 }
 
 pub(crate) fn slice<W: Write + Send>(
@@ -34,7 +36,7 @@ pub(crate) fn slice<W: Write + Send>(
 ) -> Result<ArtId, Cause> {
     let id = pack.add_art(art.clone()).map_err(Cause::Write)?;
     let held = (0..art.levels()).map(|_| Vec::new()).collect();
-    let mut pyramid = Pyramid { pack, id, art, encoding, held };
+    let mut pyramid = Pyramid { pack, id, art, encoding, held, unwritten: Vec::new() };
     let rows = art.tile_grid(0).y;
     let (mut ready, mut next) = (Strip::new(picture.samples), Strip::new(picture.samples));
     let mut fill = picture.decoder.strips();
@@ -56,12 +58,18 @@ pub(crate) fn slice<W: Write + Send>(
             meter.reach((row + 1).into(), rows.into())?;
             std::mem::swap(&mut ready, &mut next);
         }
+        pyramid.write().map_err(Cause::Write)?;
         Ok(id)
     })
 }
 
 impl<W: Write> Pyramid<'_, W> {
+    fn write(&mut self) -> io::Result<()> {
+        self.unwritten.drain(..).try_for_each(|(key, file)| self.pack.add_tile(key, &file))
+    }
+
     fn add_strip(&mut self, mut row: u32, strip: &Strip) -> io::Result<()> {
+        self.write()?;
         let mut halves = self.add_row(0, row, |column| strip.tile(column))?;
         for level in 1..self.art.levels() {
             let held = &mut self.held[level as usize - 1];
@@ -79,7 +87,7 @@ impl<W: Write> Pyramid<'_, W> {
         Ok(())
     }
 
-    /// Writes a row of tiles, and returns their halves.
+    /// Encodes a row of tiles, and returns their halves.
     fn add_row(
         &mut self,
         level: u32,
@@ -90,9 +98,7 @@ impl<W: Write> Pyramid<'_, W> {
         let columns = (0..self.art.tile_grid(level).x).into_par_iter().with_max_len(1);
         let made = columns.map(&tile).map(|raster| Ok((encode(&raster, encoding)?, raster.halved())));
         let (files, halves): (Vec<EncodedTile>, Vec<Raster>) = made.collect::<io::Result<_>>()?;
-        for (x, file) in (0..).zip(&files) {
-            self.pack.add_tile(TileKey { art: self.id, level, x, y }, file)?;
-        }
+        self.unwritten.extend((0..).map(|x| TileKey { art: self.id, level, x, y }).zip(files));
         Ok(halves)
     }
 }

@@ -115,7 +115,8 @@ fn the_index_finds_what_a_search_of_everything_finds() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut anywhere = || dvec2(random.f64(), random.f64()) * 700.0 - 350.0;
     let map = map_with(|placement| Placement {
-        at: anywhere(),
+        // Some stay in their rows, and some are scattered.
+        at: if placement.chunk.0 % 50 < 40 { placement.at - 325.0 } else { anywhere() },
         orientation: Orientation::ALL[placement.chunk.0 as usize % 8],
         ..placement
     });

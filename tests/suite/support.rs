@@ -186,8 +186,7 @@ pub fn corpus() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
     if !folder.is_dir() {
         // Written past the test runner's capture, so that it is seen.
-        writeln!(std::io::stderr(), "{} is not there, so no real maps were tested", folder.display())
-            .unwrap();
+        _ = writeln!(std::io::stderr(), "{} is not there, so no real maps were tested", folder.display());
         return None;
     }
     Some(folder)

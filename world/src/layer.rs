@@ -1,7 +1,9 @@
 //! Placements, found by position.
 
+use std::ops::Range;
+
 use glam::{DAffine2, DVec2};
-use rstar::{AABB, RStarInsertionStrategy, RTree, RTreeObject, RTreeParams};
+use rstar::{AABB, RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
 
 use crate::{ChunkId, Orientation, Rect};
@@ -29,17 +31,23 @@ impl Placement {
 /// Placements that lie side by side. Where two overlap, either may show.
 pub struct Layer {
     placements: Vec<Placement>,
-    tree: RTree<Leaf, WideNodes>,
+    /// By chunk, in its own coordinates.
+    chunk_bounds: Vec<Rect>,
+    tree: RTree<Run>,
     bounds: Rect,
     mean_area: f64,
 }
 
-struct Leaf {
-    id: PlacementId,
+/// Placements that follow each other in the layout and lie close together. Most layouts go row by
+/// row, and a tree of runs is then a sixteenth of the size of a tree of placements.
+struct Run {
+    ids: Range<u32>,
     bounds: Rect,
 }
 
-impl RTreeObject for Leaf {
+const LONGEST_RUN: usize = 16;
+
+impl RTreeObject for Run {
     type Envelope = AABB<[f64; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
@@ -51,28 +59,33 @@ fn envelope(rect: Rect) -> AABB<[f64; 2]> {
     AABB::from_corners(rect.min.to_array(), rect.max.to_array())
 }
 
-/// Wider nodes than rstar's own make a large tree quicker to build, and smaller.
-struct WideNodes;
-
-impl RTreeParams for WideNodes {
-    const MIN_SIZE: usize = 8;
-    const MAX_SIZE: usize = 36;
-    const REINSERTION_COUNT: usize = 8;
-    type DefaultInsertionStrategy = RStarInsertionStrategy;
+fn in_world(placement: &Placement, chunk_bounds: &[Rect]) -> Rect {
+    chunk_bounds[placement.chunk.0 as usize].transformed(&placement.world_from_chunk())
 }
 
 impl Layer {
-    pub(crate) fn new(placements: Vec<Placement>, chunk_bounds: impl Fn(ChunkId) -> Rect) -> Self {
-        let leaves: Vec<Leaf> = (placements.iter().zip(0..))
-            .map(|(placement, id)| Leaf {
-                id: PlacementId(id),
-                bounds: chunk_bounds(placement.chunk).transformed(&placement.world_from_chunk()),
-            })
-            .collect();
-        let rects = || leaves.iter().map(|leaf| leaf.bounds);
-        let bounds = rects().reduce(Rect::union).unwrap_or_default();
-        let mean_area = rects().map(Rect::area).sum::<f64>() / leaves.len().max(1) as f64;
-        Self { placements, tree: RTree::bulk_load_with_params(leaves), bounds, mean_area }
+    pub(crate) fn new(placements: Vec<Placement>, chunk_bounds: Vec<Rect>) -> Self {
+        let mut runs: Vec<Run> = Vec::new();
+        let (mut total_area, mut run_area) = (0.0, 0.0);
+        for (placement, id) in placements.iter().zip(0..) {
+            let bounds = in_world(placement, &chunk_bounds);
+            total_area += bounds.area();
+            run_area += bounds.area();
+            match runs.last_mut() {
+                Some(run)
+                    if run.ids.len() < LONGEST_RUN && run.bounds.union(bounds).area() <= 2.0 * run_area =>
+                {
+                    (run.ids.end, run.bounds) = (id + 1, run.bounds.union(bounds));
+                }
+                _ => {
+                    runs.push(Run { ids: id..id + 1, bounds });
+                    run_area = bounds.area();
+                }
+            }
+        }
+        let bounds = runs.iter().map(|run| run.bounds).reduce(Rect::union).unwrap_or_default();
+        let mean_area = total_area / placements.len().max(1) as f64;
+        Self { placements, chunk_bounds, tree: RTree::bulk_load(runs), bounds, mean_area }
     }
 
     pub fn placements(&self) -> &[Placement] {
@@ -92,11 +105,13 @@ impl Layer {
         self.mean_area
     }
 
-    /// The placements whose bounds touch `area`, with those bounds, in layout order.
+    /// The placements whose bounds overlap `area`, with those bounds, in layout order.
     pub fn within(&self, area: Rect) -> Vec<(PlacementId, Rect)> {
-        let leaves = self.tree.locate_in_envelope_intersecting(envelope(area));
-        let mut found: Vec<_> = leaves.map(|leaf| (leaf.id, leaf.bounds)).collect();
-        found.sort_unstable_by_key(|&(id, _)| id);
-        found
+        let mut runs: Vec<&Run> = self.tree.locate_in_envelope_intersecting(envelope(area)).collect();
+        runs.sort_unstable_by_key(|run| run.ids.start);
+        let ids = runs.into_iter().flat_map(|run| run.ids.clone()).map(PlacementId);
+        ids.map(|id| (id, in_world(self.placement(id), &self.chunk_bounds)))
+            .filter(|(_, bounds)| bounds.overlap(area).is_some())
+            .collect()
     }
 }

@@ -35,7 +35,7 @@ impl Map {
                 limits::COORDINATE
             );
         }
-        let layer = Layer::new(placements, |chunk| heads[chunk.0 as usize].bounds);
+        let layer = Layer::new(placements, heads.iter().map(|head| head.bounds).collect());
         Ok(Self { arts, heads, layer })
     }
 

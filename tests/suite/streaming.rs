@@ -98,7 +98,7 @@ fn settle(
     for _ in 0..1000 {
         let mut step = stream.step(map, view);
         damage.append(&mut step.damage);
-        if step.pending == 0 {
+        if step.pending == 0 && !step.more {
             return (step, damage);
         }
         source.answer(map, 12, &is_damaged);

@@ -58,7 +58,7 @@ impl Offscreen {
         let shot = Shot { camera, look_ahead: None, overlays: framing.overlays, display_scale: 1.0 };
         loop {
             let frame = self.stream(&shot);
-            if frame.pending == 0 {
+            if frame.pending == 0 && !frame.more {
                 self.renderer.draw(&frame.picture, self.canvas.view(), |_| {});
                 return Ok(self.canvas.read()?);
             }

@@ -75,6 +75,16 @@ impl Art {
         key.level < self.levels() && key.cell().cmplt(self.tile_grid(key.level)).all()
     }
 
+    /// A tile, then each of its ancestors.
+    pub(crate) fn lineage(&self, key: TileKey) -> impl Iterator<Item = TileKey> + use<> {
+        (0..self.levels() - key.level).map(move |up| TileKey {
+            level: key.level + up,
+            x: key.x >> up,
+            y: key.y >> up,
+            ..key
+        })
+    }
+
     pub(crate) fn tiles_below(&self, level: u32) -> u64 {
         (0..level).map(|l| self.tile_grid(l).as_u64vec2().element_product()).sum()
     }
@@ -118,10 +128,6 @@ impl Art {
 impl TileKey {
     pub fn cell(self) -> UVec2 {
         uvec2(self.x, self.y)
-    }
-
-    pub(crate) fn parent(self) -> Self {
-        Self { level: self.level + 1, x: self.x / 2, y: self.y / 2, ..self }
     }
 
     /// The pixels of level 0 that a whole tile here would cover.

@@ -74,7 +74,8 @@ pub struct Step {
     pub blurry: bool,
     /// Requests that the source has yet to answer.
     pub pending: usize,
-    /// Whether replies may be waiting, so that another step should follow unprompted.
+    /// Whether another step should follow unprompted: replies may be waiting, or damage has changed
+    /// what is wanted.
     pub more: bool,
     /// Each damaged tile or chunk is reported once, and not asked for again.
     pub damage: Vec<Error>,
@@ -169,7 +170,7 @@ impl Stream {
             .within(Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) });
         let sheets: Vec<Projected> =
             sheet::sheets(map, &placed).iter().map(|sheet| sheet.project(map, camera)).collect();
-        let wishes = wishes::wish(map, &sheets, &areas, self.tile_budget);
+        let wishes = wishes::wish(map, &sheets, &areas, &self.damaged, self.tile_budget);
         let chunks = wanted_chunks(map, view, &placed);
         let mut wanted: Vec<Request> = (chunks.into_iter().map(Request::Chunk))
             .chain(wishes.tiles.into_iter().map(Request::Tile))
@@ -230,7 +231,7 @@ impl Stream {
                 }
             }
         }
-        step.more = taken >= intake;
+        step.more = taken >= intake || !step.damage.is_empty();
         // Everything wanted fits the budgets, so this drops nothing that has just arrived.
         self.chunks.trim(CHUNK_BUDGET);
         step.changes.extend(self.tiles.trim(self.tile_budget).into_iter().map(TileChange::Remove));
@@ -255,9 +256,8 @@ impl Stream {
             within = Some(triangles.iter().map(on_screen).collect::<Arc<[DVec2]>>());
         }
         let is_here = |key: TileKey| self.tiles.get(key).is_some();
-        let lacking =
-            patch::cover(sheet, sheet.coarsened(coarsening), screen, within, is_here, &mut step.patches);
-        step.blurry |= !lacking.is_empty();
+        step.blurry |=
+            !patch::cover(sheet, sheet.coarsened(coarsening), screen, within, is_here, &mut step.patches);
     }
 }
 

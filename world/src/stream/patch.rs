@@ -32,7 +32,7 @@ fn snap_rect(rect: Rect) -> Rect {
 }
 
 /// Covers what shows of `sheet` with the tiles of `level`, or with their nearest ancestors that are
-/// here. Returns the tiles that were not here.
+/// here. Returns whether none of `level` was lacking.
 pub(super) fn cover(
     sheet: &Projected,
     level: u32,
@@ -40,20 +40,17 @@ pub(super) fn cover(
     within: Option<Arc<[DVec2]>>,
     is_here: impl Fn(TileKey) -> bool,
     patches: &mut Vec<Patch>,
-) -> Vec<TileKey> {
-    let mut lacking = Vec::new();
+) -> bool {
+    let mut is_sharp = true;
     let Some(shown) = snap_rect(sheet.on_screen).overlap(screen) else {
-        return lacking;
+        return is_sharp;
     };
     for wanted in sheet.tiles(level, screen) {
         let Some(on_screen) = snap_rect(sheet.tile_on_screen(wanted)).overlap(shown) else {
             continue;
         };
-        let ancestry = std::iter::successors(Some(wanted), |key| Some(key.parent()));
-        let tile = ancestry.take((sheet.art.levels() - level) as usize).find(|&key| is_here(key));
-        if tile != Some(wanted) {
-            lacking.push(wanted);
-        }
+        let tile = sheet.art.lineage(wanted).find(|&key| is_here(key));
+        is_sharp &= tile == Some(wanted);
         if let Some(tile) = tile {
             patches.push(Patch {
                 tile,
@@ -63,5 +60,5 @@ pub(super) fn cover(
             });
         }
     }
-    lacking
+    is_sharp
 }

@@ -1,10 +1,10 @@
 //! Which tiles a view wants, most urgent first.
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::View;
 use super::sheet::Projected;
+use super::{Request, View};
 use crate::{Map, Rect, TileImage, TileKey};
 
 /// Art this many screen pixels past each edge is loaded, whichever way the view may go.
@@ -63,11 +63,17 @@ impl Projected<'_> {
     }
 }
 
-pub(super) fn wish(map: &Map, sheets: &[Projected], areas: &Areas, budget: usize) -> Wishes {
+pub(super) fn wish(
+    map: &Map,
+    sheets: &[Projected],
+    areas: &Areas,
+    damaged: &FxHashSet<Request>,
+    budget: usize,
+) -> Wishes {
     const MOST_COARSENING: u32 = 16;
     let mut coarsening = 0;
     loop {
-        let ranked = rank(sheets, areas, coarsening);
+        let ranked = rank(sheets, areas, damaged, coarsening);
         let mut spent = 0;
         let fits = |&&(_, _, key): &&(Reason, u32, TileKey)| {
             spent += TileImage::bytes_for(map.art(key.art).tile_size(key));
@@ -82,13 +88,20 @@ pub(super) fn wish(map: &Map, sheets: &[Projected], areas: &Areas, budget: usize
     }
 }
 
-/// By reason, then from the middle of the screen outward.
-fn rank(sheets: &[Projected], areas: &Areas, coarsening: u32) -> Vec<(Reason, u32, TileKey)> {
+/// By reason, then from the middle of the screen outward. A damaged tile's ancestor takes its place.
+fn rank(
+    sheets: &[Projected],
+    areas: &Areas,
+    damaged: &FxHashSet<Request>,
+    coarsening: u32,
+) -> Vec<(Reason, u32, TileKey)> {
     let mut best: FxHashMap<TileKey, (Reason, u32)> = FxHashMap::default();
     let middle: DVec2 = areas.screen.centre();
     for sheet in sheets {
         let mut add = |reason: Reason, level: u32, area: Rect| {
-            for key in sheet.tiles(level.min(sheet.art.levels() - 1), area) {
+            let sound =
+                |key: TileKey| sheet.art.lineage(key).find(|&key| !damaged.contains(&Request::Tile(key)));
+            for key in sheet.tiles(level.min(sheet.art.levels() - 1), area).filter_map(sound) {
                 let distance = || sheet.tile_on_screen(key).nearest(middle).distance(middle) as u32;
                 if best.get(&key).is_none_or(|&(earlier, _)| reason < earlier) {
                     best.insert(key, (reason, distance()));

@@ -13,7 +13,7 @@ use clap::Parser;
 use farscroll_chunker::{Cause, Progress};
 use farscroll_viewer::{self as viewer, Launch};
 use farscroll_world::Pack;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -97,10 +97,10 @@ fn chunk(args: &args::Chunk) -> Result<()> {
         print::json(&pack.summary()?)?;
     } else {
         let (size, chunks) = (pack.map().layer().bounds().size().ceil(), pack.manifest().chunks);
-        let megabytes = args.output.metadata()?.len() as f64 / 1e6;
+        let bytes = DecimalBytes(args.output.metadata()?.len());
         let plural = if chunks == 1 { "" } else { "s" };
         print::line(&format!(
-            "{}: {} x {} squares in {chunks} chunk{plural}, {megabytes:.1} MB",
+            "{}: {} x {} squares in {chunks} chunk{plural}, {bytes}",
             args.output.display(),
             size.x,
             size.y

@@ -132,7 +132,7 @@ fn faults_are_named() {
     for (text, cause) in [
         (text[..text.len() / 2].to_owned(), "cut off"),
         (text[..text.len() - 1].to_owned(), "cut off"),
-        (r#"{"walls": []}"#.to_owned(), "not Universal VTT"),
+        (r#"{"walls": [], "lights": [{"x": 1}]}"#.to_owned(), "not Universal VTT"),
         (with("/image", json!("")), "--image"),
         (with("/image", json!("../private.png")), "not in its folder"),
         (with("/image", json!(desk.path("private.png"))), "not in its folder"),

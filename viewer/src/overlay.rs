@@ -1,7 +1,9 @@
 //! The grid, walls and chunk outlines, as marks over the art.
 
 use farscroll_renderer::{Colour, Label, Mark, Picture};
-use farscroll_world::{Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stream};
+use farscroll_world::{
+    Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stream, Wall,
+};
 use glam::DVec2;
 
 use crate::stage::Shot;
@@ -19,6 +21,7 @@ const TEXT: Colour = [255, 255, 255, 255];
 const SMALLEST_SQUARE: f64 = 6.0;
 const SMALLEST_DETAILED_CHUNK: f64 = 48.0;
 const SMALLEST_LABELLED_CHUNK: f64 = 90.0;
+const SHORTEST_STROKE: f64 = 3.0;
 /// The most walls and doors drawn in one frame.
 const MOST_PLACEABLES: usize = 100_000;
 const MOST_LABEL_LETTERS: usize = 160;
@@ -168,8 +171,18 @@ impl Placed<'_> {
         })
     }
 
+    /// A cave's chain of tiny walls is drawn in strokes of a few pixels, however far off it is.
     fn walls(&self) -> impl Iterator<Item = Mark> {
-        self.chunk.walls.iter().map(|wall| self.line(wall.segment(), 2.5, WALL))
+        let shortest = SHORTEST_STROKE / self.shot.camera.zoom;
+        let mut strokes: Vec<Segment> = self.chunk.walls.iter().map(Wall::segment).collect();
+        strokes.dedup_by(|next, stroke| {
+            let joins = stroke.to == next.from && stroke.length().max(next.length()) < shortest;
+            if joins {
+                stroke.to = next.to;
+            }
+            joins
+        });
+        strokes.into_iter().map(|stroke| self.line(stroke, 2.5, WALL))
     }
 
     fn doors(&self) -> impl Iterator<Item = Mark> {

@@ -27,6 +27,8 @@ const LOSSY: i32 = 1;
 
 struct Incremental {
     input: Input,
+    /// All of the file that has been read. libwebp's own copy would be moved whole on every feed.
+    fed: Vec<u8>,
     decoder: *mut sys::WebPIDecoder,
     /// The decoder points into this, and puts its output buffer here.
     config: *mut sys::WebPDecoderConfig,
@@ -68,7 +70,8 @@ pub(super) fn open(mut input: Input, may_be_ycc: bool) -> Result<Picture, Cause>
     let config = Box::into_raw(Box::new(config));
     // SAFETY: the config stays where it is until `drop`, which deletes the decoder first.
     let decoder = unsafe { sys::WebPIDecode(ptr::null(), 0, config) };
-    let decoder = Incremental { input, decoder, config, rows_served: 0 };
+    let decoder =
+        Incremental { fed: Vec::with_capacity(claimed as usize + 8), input, decoder, config, rows_served: 0 };
     if decoder.decoder.is_null() {
         return Err(unstarted());
     }
@@ -91,9 +94,11 @@ impl Incremental {
         if count == 0 {
             return Err(Cause::CutOff);
         }
-        // SAFETY: the decoder is live, and copies `bytes` before it returns.
-        let status = unsafe { sys::WebPIAppend(self.decoder, bytes.as_ptr(), count) };
+        self.fed.extend_from_slice(bytes);
         self.input.consume(count);
+        // SAFETY: the decoder is live. It reads `fed` only during this call, and allows it to have
+        // grown and moved since the last.
+        let status = unsafe { sys::WebPIUpdate(self.decoder, self.fed.as_ptr(), self.fed.len()) };
         match status {
             VP8StatusCode::VP8_STATUS_OK | VP8StatusCode::VP8_STATUS_SUSPENDED => Ok(()),
             VP8StatusCode::VP8_STATUS_OUT_OF_MEMORY => refuse!("there is not enough memory to decode it"),

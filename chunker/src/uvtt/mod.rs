@@ -34,7 +34,7 @@ pub(crate) enum Image {
 /// Exporters leave lists out, or write null for them.
 #[derive(Deserialize)]
 struct Document {
-    resolution: Option<Resolution>,
+    resolution: Resolution,
     line_of_sight: Option<Vec<Vec<Point>>>,
     objects_line_of_sight: Option<Vec<Vec<Point>>>,
     portals: Option<Vec<Portal>>,
@@ -43,7 +43,7 @@ struct Document {
     image: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 struct Resolution {
     map_origin: Option<Point>,
     map_size: Option<Point>,
@@ -131,10 +131,11 @@ pub(crate) fn is_json(input: &mut Input) -> Result<bool, Cause> {
 pub(crate) fn read(input: Input, open_portals: OpenPortals, scratch: &Path) -> Result<Uvtt, Cause> {
     let mut picture = tempfile::tempfile_in(scratch).map_err(Cause::Write)?;
     let json = split::split(&mut BufReader::with_capacity(256 << 10, as_text(input)), &mut picture)?;
-    let mut document: Document = serde_json::from_str(&String::from_utf8_lossy(&json))?;
-    let Some(resolution) = document.resolution.take() else {
+    if memchr::memmem::find(&json, b"\"resolution\"").is_none() {
         refuse!("it is JSON with no `resolution`, so not Universal VTT");
-    };
+    }
+    let mut document: Document = serde_json::from_str(&String::from_utf8_lossy(&json))?;
+    let resolution = document.resolution;
     let named = document.image.take().unwrap_or_default();
     let mut small = Vec::new();
     if split::decode_string(&mut format!("{named}\"").as_bytes(), &mut small).is_ok()

@@ -1,7 +1,8 @@
 //! The command line's grammar and help.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options};
 use farscroll_viewer::Overlays;
@@ -41,9 +42,9 @@ pub struct Chunk {
     pub output: PathBuf,
     #[command(flatten)]
     import: Import,
-    /// The side of a chunk
-    #[arg(long, value_name = "SQUARES", default_value_t = Cutting::DEFAULT_SIZE, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    size: u32,
+    /// The side of a chunk [default: 10]
+    #[arg(long, value_name = "SQUARES", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    size: Option<u32>,
     /// Where to cut
     #[arg(long, value_enum, default_value_t = By::Grid)]
     by: By,
@@ -193,11 +194,28 @@ impl Import {
     }
 }
 
+impl Cli {
+    /// A file alone, as a desktop's Open With gives it, means `view`.
+    pub fn from_args() -> Self {
+        let mut args: Vec<_> = std::env::args_os().collect();
+        let is_unknown =
+            Self::try_parse_from(&args).is_err_and(|error| error.kind() == ErrorKind::InvalidSubcommand);
+        if is_unknown && args.get(1).is_some_and(|word| Path::new(word).exists()) {
+            args.insert(1, "view".into());
+        }
+        let cli = Self::parse_from(args);
+        if let Some(Command::Chunk(Chunk { by: By::File, size: Some(_), .. })) = cli.command {
+            clap::Error::raw(ErrorKind::ArgumentConflict, "--size has no meaning with --by file\n").exit();
+        }
+        cli
+    }
+}
+
 impl Chunk {
     pub fn options(&self) -> Options {
         Options {
             cutting: match self.by {
-                By::Grid => Cutting::Grid(self.size),
+                By::Grid => self.size.map_or_else(Cutting::default, Cutting::Grid),
                 By::File => Cutting::File,
             },
             tags: self.tags.clone(),

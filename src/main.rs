@@ -9,7 +9,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use clap::Parser;
 use farscroll_chunker::{Cause, Progress};
 use farscroll_viewer::{self as viewer, Launch};
 use farscroll_world::Pack;
@@ -24,7 +23,7 @@ const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let cli = Cli::parse();
+    let cli = Cli::from_args();
     quieten_mesa();
     start_logging();
     let Err(error) = run(cli, started) else {
@@ -89,8 +88,8 @@ fn chunk(args: &args::Chunk) -> Result<()> {
     let report = with_bar(&progress, || {
         farscroll_chunker::chunk(&args.inputs, &args.output, &args.options(), &progress)
     })?;
-    for note in report.notes {
-        eprintln!("note: {note}");
+    for (input, note) in report.notes {
+        eprintln!("note: {}: {note}", input.display());
     }
     let pack = Pack::open(&args.output)?;
     if args.json {

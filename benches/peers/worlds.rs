@@ -13,16 +13,10 @@ use crate::measure::{Bench, FARSCROLL, Run, Target, median, row};
 use crate::viewing::FIRST_VIEW;
 
 const ROUNDS: usize = 3;
-/// In squares of 128 px, so that 8k.jpg makes 64 chunks.
-const CHUNK_SIDE: f64 = 8.0;
 
 pub fn run(bench: &Bench) -> Result<()> {
-    bench.run(
-        FARSCROLL,
-        &["chunk", &bench.map("8k.jpg"), "-o", "set.fspack", "--grid", "128", "--size", "8"],
-    )?;
-    write_world(bench, "small.fspack", 50)?;
-    write_world(bench, "large.fspack", 1000)?;
+    write_world(bench, "small.fspack", 50, 8)?;
+    write_world(bench, "large.fspack", 1000, 8)?;
     let fly = |pack: &str| bench.run(FARSCROLL, &["bench", pack, "--json"]);
     let (large, small): (Vec<Run>, Vec<Run>) =
         (0..ROUNDS).map(|_| Ok((fly("large.fspack")?, fly("small.fspack")?))).collect::<Result<_>>()?;
@@ -41,11 +35,33 @@ pub fn run(bench: &Bench) -> Result<()> {
     }
     let in_window = bench.run(FARSCROLL, &["bench", "large.fspack", "--window", "--json"])?;
     row("Viewer memory, 1,000,000 placements", "MB", in_window.peak_mb, None, Target::AtMost(310.0));
+    // With chunks this small, the route's widest leg is at the limit of 10,000 placements in view.
+    write_world(bench, "tiny.fspack", 1000, 1)?;
+    row(
+        "Frame, p99, zoomed out to 10,000 placements",
+        "ms",
+        fly("tiny.fspack")?.figure("frame_ms_p99"),
+        None,
+        Target::None,
+    );
     Ok(())
 }
 
-/// Lays the set's chunks `side` by `side`, chosen and oriented at random.
-fn write_world(bench: &Bench, name: &str, side: u32) -> Result<()> {
+/// Lays chunks of 8k.jpg `side` by `side`, chosen and oriented at random.
+fn write_world(bench: &Bench, name: &str, side: u32, chunk_side: u32) -> Result<()> {
+    bench.run(
+        FARSCROLL,
+        &[
+            "chunk",
+            &bench.map("8k.jpg"),
+            "-o",
+            "set.fspack",
+            "--grid",
+            "128",
+            "--size",
+            &chunk_side.to_string(),
+        ],
+    )?;
     let set = Pack::open(&bench.work.join("set.fspack"))?;
     let mut files = zip::ZipArchive::new(File::open(bench.work.join("set.fspack"))?)?;
     let mut world = PackWriter::new(BufWriter::new(File::create(bench.work.join(name))?), name);
@@ -72,8 +88,8 @@ fn write_world(bench: &Bench, name: &str, side: u32) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(7);
     for n in 0..side * side {
         let orientation = Orientation::ALL[random.usize(..8)];
-        let middle = (dvec2(f64::from(n % side), f64::from(n / side)) + 0.5) * CHUNK_SIDE;
-        let at = middle - orientation.matrix() * DVec2::splat(CHUNK_SIDE / 2.0);
+        let middle = (dvec2(f64::from(n % side), f64::from(n / side)) + 0.5) * f64::from(chunk_side);
+        let at = middle - orientation.matrix() * DVec2::splat(f64::from(chunk_side) / 2.0);
         world.place(Placement { chunk: ChunkId(random.u32(..set.manifest().chunks)), at, orientation });
     }
     world.finish()?.into_inner()?;

@@ -17,9 +17,9 @@ pub enum Cause {
     Read(#[from] io::Error),
     #[error("cannot be written: {0}")]
     Write(io::Error),
-    #[error("it is cut off before its end; download or export it again")]
+    #[error("it is cut off, or part of it is lost; download or export it again")]
     CutOff,
-    #[error("damaged JPEG: {}", .0.to_string().trim())]
+    #[error("a damaged JPEG, or one of a rare kind that is not read: {}", .0.to_string().trim())]
     Jpeg(zune_jpeg::errors::DecodeErrors),
     #[error("damaged PNG: {0}")]
     Png(png::DecodingError),

@@ -18,6 +18,8 @@ fn pattern(text: &str) -> Regex {
 
 static SQUARES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(\d+)[ _]?[x×][ _]?(\d+)"));
 static PIXELS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(\d+(?:\.\d+)?)[ _-]?(?:ppi|dpi|ppg|pps)"));
+/// A larger number before `px` is as likely to be the picture's width.
+static SMALL_PIXELS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:^|[^\dx])([12]?\d\d|300)[ _-]?px"));
 
 /// Pixels to a square, across and down, for a picture of `size` pixels.
 ///
@@ -31,8 +33,17 @@ pub(crate) fn from_name(name: &str, size: DVec2) -> Option<DVec2> {
         .captures_iter(name)
         .filter_map(|found| Some(dvec2(found[1].parse().ok()?, found[2].parse().ok()?)));
     let by_count = counts.flat_map(|count| [size / count, size / dvec2(count.y, count.x)]);
-    let by_pixels = PIXELS.captures_iter(name).filter_map(|found| found[1].parse().ok()).map(DVec2::splat);
+    let by_pixels = PIXELS
+        .captures_iter(name)
+        .chain(SMALL_PIXELS.captures_iter(name))
+        .filter_map(|found| found[1].parse().ok())
+        .map(DVec2::splat);
     by_count.chain(by_pixels).find(plausible)
+}
+
+/// A count of squares in a name, whether or not it fits the picture.
+pub(crate) fn count_in_name(name: &str) -> Option<&str> {
+    SQUARES.find(name).map(|found| found.as_str())
 }
 
 /// Where a picture's top-left corner lies, given a point on it where grid lines cross. Both are in
@@ -65,6 +76,8 @@ mod tests {
             ("resized 44x60-100ppi", Some(50.0)),
             ("cave 2200x3000", None),
             ("cave 20x20", None),
+            ("cave-70px", Some(70.0)),
+            ("cave 1200px", None),
             ("cave 0x0", None),
             ("cave", None),
         ] {

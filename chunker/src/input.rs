@@ -20,6 +20,8 @@ pub(crate) struct Input {
     /// Where in the file `buffer` starts.
     start: u64,
     cursor: usize,
+    /// Read as if it followed the file's end.
+    tail: &'static [u8],
 }
 
 impl Input {
@@ -33,11 +35,24 @@ impl Input {
 
     pub(crate) fn new(file: File, meter: Meter) -> io::Result<Self> {
         let length = file.metadata()?.len();
-        Ok(Self { file, length, meter, buffer: Vec::with_capacity(BUFFER_BYTES), start: 0, cursor: 0 })
+        Ok(Self {
+            file,
+            length,
+            meter,
+            buffer: Vec::with_capacity(BUFFER_BYTES),
+            start: 0,
+            cursor: 0,
+            tail: &[],
+        })
     }
 
     pub(crate) fn length(&self) -> u64 {
         self.length
+    }
+
+    /// Starts again from the top, with `tail` after the end.
+    pub(crate) fn with_tail(self, tail: &'static [u8]) -> Self {
+        Self { buffer: Vec::with_capacity(BUFFER_BYTES), start: 0, cursor: 0, tail, ..self }
     }
 
     #[cold]
@@ -48,6 +63,9 @@ impl Input {
         self.meter.reach(self.start, self.length).map_err(io::Error::other)?;
         self.file.seek(SeekFrom::Start(self.start))?;
         (&self.file).take(BUFFER_BYTES as u64).read_to_end(&mut self.buffer)?;
+        if let Some(past_end) = (self.start + self.buffer.len() as u64).checked_sub(self.length) {
+            self.buffer.extend(self.tail.iter().skip(past_end as usize));
+        }
         Ok(())
     }
 }

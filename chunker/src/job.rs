@@ -17,12 +17,13 @@ use crate::{Cause, Cutting, Error, Options, Progress, Scene, pyramid};
 
 /// Squares left empty between the maps of a pack that has several.
 const GAP: f64 = 2.0;
+const PAPER: [u8; 3] = [238, 232, 218];
 
 /// What a finished job has to say.
 #[derive(Debug, Default)]
 pub struct Report {
-    /// What was assumed or left out. Each names its input.
-    pub notes: Vec<String>,
+    /// What was assumed or left out. Each comes with its input.
+    pub notes: Vec<(PathBuf, String)>,
     /// Pictures that were read besides the inputs.
     pub linked_images: Vec<PathBuf>,
 }
@@ -50,7 +51,7 @@ pub fn chunk(
         let mut source =
             Source::open(input, options, scratch, meter.split(0.5)).map_err(|cause| blame(cause, input))?;
         job.add(&mut source, &title(input), meter).map_err(|cause| blame(cause, input))?;
-        report.notes.extend(source.notes.iter().map(|note| format!("{}: {note}", input.display())));
+        report.notes.extend(source.notes.into_iter().map(|note| (input.clone(), note)));
         report.linked_images.extend(source.linked_image);
     }
     job.pack.finish().and_then(Output::commit).map_err(unwritable)?;
@@ -140,13 +141,16 @@ impl<'a, W: Write + Send> Job<'a, W> {
             self.pack.mark_grid_assumed();
         }
 
-        let art = pyramid::slice(
+        let (art, thumbnail) = pyramid::slice(
             &mut source.picture,
             &source.art,
             self.options.encoding,
             &mut self.pack,
             meter.split(0.95),
         )?;
+        if thumbnail.is_some_and(|whole| whole.is_ink_on_clear()) {
+            self.pack.set_backdrop(PAPER);
+        }
         let is_named = self.maps > 1 || self.options.cutting == Cutting::File;
         let family = Family {
             art,

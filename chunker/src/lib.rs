@@ -27,3 +27,4 @@ pub use job::{Report, chunk, chunk_painted};
 pub use options::{Cutting, Encoding, OpenPortals, Options};
 pub use progress::Progress;
 pub use scene::Scene;
+pub use source::GRID_ADVICE;

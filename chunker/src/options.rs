@@ -27,13 +27,9 @@ pub enum Cutting {
     File,
 }
 
-impl Cutting {
-    pub const DEFAULT_SIZE: u32 = 10;
-}
-
 impl Default for Cutting {
     fn default() -> Self {
-        Self::Grid(Self::DEFAULT_SIZE)
+        Self::Grid(10)
     }
 }
 

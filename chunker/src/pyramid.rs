@@ -21,21 +21,22 @@ struct Pyramid<'a, W> {
     id: ArtId,
     art: &'a Art,
     encoding: Encoding,
-    /// For each level, the halves of its last even row.
+    /// For each level, the halves of its last even row. The top level's are added at the end.
     held: Vec<Vec<Raster>>,
     /// The last strip's tiles. Writing is one thread's work, so it waits until another is decoding.
     unwritten: Vec<(TileKey, EncodedTile)>,
 }
 
+/// Returns the art's id, and all of it in a few pixels.
 pub(crate) fn slice<W: Write + Send>(
     picture: &mut Picture,
     art: &Art,
     encoding: Encoding,
     pack: &mut PackWriter<W>,
     mut meter: Meter,
-) -> Result<ArtId, Cause> {
+) -> Result<(ArtId, Option<Raster>), Cause> {
     let id = pack.add_art(art.clone()).map_err(Cause::Write)?;
-    let held = (0..art.levels()).map(|_| Vec::new()).collect();
+    let held = (1..art.levels()).map(|_| Vec::new()).collect();
     let mut pyramid = Pyramid { pack, id, art, encoding, held, unwritten: Vec::new() };
     let rows = art.tile_grid(0).y;
     let (mut ready, mut next) = (Strip::new(picture.samples), Strip::new(picture.samples));
@@ -59,7 +60,7 @@ pub(crate) fn slice<W: Write + Send>(
             std::mem::swap(&mut ready, &mut next);
         }
         pyramid.write().map_err(Cause::Write)?;
-        Ok(id)
+        Ok((id, pyramid.held.pop().and_then(|mut top| top.pop())))
     })
 }
 
@@ -75,7 +76,7 @@ impl<W: Write> Pyramid<'_, W> {
             let held = &mut self.held[level as usize - 1];
             if row.is_multiple_of(2) && row + 1 < self.art.tile_grid(level - 1).y {
                 *held = halves;
-                break;
+                return Ok(());
             }
             let below = [std::mem::take(held), halves];
             row /= 2;
@@ -84,6 +85,7 @@ impl<W: Write> Pyramid<'_, W> {
                 Raster::joined(&pairs.collect::<Vec<_>>())
             })?;
         }
+        self.held.push(halves);
         Ok(())
     }
 

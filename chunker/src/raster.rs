@@ -117,6 +117,20 @@ impl Raster {
         Self { model: self.model, planes }
     }
 
+    /// Whether this is near-black marks on mostly nothing, which a dark backdrop would hide.
+    pub(crate) fn is_ink_on_clear(&self) -> bool {
+        let [red, green, blue, alpha] = &self.planes[..] else { return false };
+        let cover: usize = alpha.samples.iter().map(|&alpha| usize::from(alpha)).sum();
+        let brightest = |i: usize| red.samples[i].max(green.samples[i]).max(blue.samples[i]);
+        let light: usize = alpha
+            .samples
+            .iter()
+            .enumerate()
+            .map(|(i, &alpha)| usize::from(brightest(i)) * usize::from(alpha))
+            .sum();
+        cover < alpha.samples.len() * 150 && light <= cover * 64
+    }
+
     /// Joins rows of rasters into one. Opaque RGB may be mixed with RGBA.
     pub(crate) fn joined(rows: &[&[Self]]) -> Self {
         let model = rows.iter().copied().flatten().map(|part| part.model).fold(Model::Grey, Model::max);

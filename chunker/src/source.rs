@@ -12,6 +12,10 @@ use crate::progress::Meter;
 use crate::uvtt::{self, Image, Uvtt};
 use crate::{Cause, Options, Scene, grid};
 
+/// For a map whose grid was assumed.
+pub const GRID_ADVICE: &str =
+    "To change that, put the map's size in squares in its name, as in cave-22x30.jpg, or give --grid PX.";
+
 pub(crate) struct Source {
     pub(crate) picture: Picture,
     pub(crate) art: Art,
@@ -50,10 +54,11 @@ impl Source {
             Self::new(picture, Scene::default(), pitch, options.grid_offset.unwrap_or_default() / pitch)?;
         source.grid_assumed = told.is_none();
         if source.grid_assumed {
-            source.notes.push(format!(
-                "assumed {} px to a square; to change that, give --grid PX or put the size in the file's name, as in cave-22x30.jpg",
-                pitch.x
-            ));
+            let (size, name) = (source.picture.upright_size(), title(path));
+            let misfit = grid::count_in_name(&name).map_or(String::new(), |count| {
+                format!(", since {count} squares do not fit {}x{} px", size.x, size.y)
+            });
+            source.notes.push(format!("assumed {} px to a square{misfit}. {GRID_ADVICE}", pitch.x));
         } else if options.grid.is_none() {
             source.notes.push(format!(
                 "took {} px to a square from the file's name",

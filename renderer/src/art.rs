@@ -100,8 +100,8 @@ impl ArtPainter {
             // SAFETY: unblended art is drawn first and replaces every pixel, so none is ever read.
             return wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
         }
-        let [r, g, b, a] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
-        wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+        let [r, g, b] = picture.backdrop.unwrap_or(BACKGROUND).map(|channel| f64::from(channel) / 255.0);
+        wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
     }
 
     fn covers(&self, picture: &Picture) -> bool {

@@ -97,6 +97,9 @@ impl Gpu {
                 }
             }
         }
+        if choice.backends != Backends::all() {
+            failures.push("WGPU_BACKEND limits which are tried, so try without it".to_owned());
+        }
         Err(GpuError::NoAdapter { failures })
     }
 
@@ -172,5 +175,8 @@ impl Health {
 
 fn describe_adapter(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
-    format!("{} on {:?}", info.name, info.backend)
+    match info.backend {
+        wgpu::Backend::Gl => format!("{} on OpenGL", info.name),
+        other => format!("{} on {other:?}", info.name),
+    }
 }

@@ -79,9 +79,9 @@ impl MarkPainter {
             across: [vertex.side().to_f32() * reach, reach],
             colour,
         });
-        let near_screen = |margin: f32| Rect::new(DVec2::ZERO, screen.as_dvec2()).grown(margin.into());
+        let near_screen = Rect::new(DVec2::ZERO, screen.as_dvec2()).grown((2.0 * reach).into());
         let outcome = match *mark {
-            Mark::Line { along, .. } => near_screen(2.0 * reach).clip(along).map_or(Ok(()), |part| {
+            Mark::Line { along, .. } => near_screen.clip(along).map_or(Ok(()), |part| {
                 let (from, to) = (narrow(part.from), narrow(part.to));
                 let path = [
                     PathEvent::Begin { at: from },
@@ -90,7 +90,7 @@ impl MarkPainter {
                 ];
                 self.stroker.tessellate(path, &options, &mut out)
             }),
-            Mark::Ring { centre, radius, .. } if near_screen(radius + reach).nearest(centre) == centre => {
+            Mark::Ring { centre, radius, .. } if mark.touches(near_screen) => {
                 self.stroker.tessellate_circle(narrow(centre), radius, &options, &mut out)
             }
             _ => Ok(()),

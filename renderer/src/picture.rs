@@ -6,12 +6,13 @@ use glam::{DVec2, UVec2};
 /// Red, green, blue and alpha, in sRGB and not premultiplied.
 pub type Colour = [u8; 4];
 
-/// What shows where there is no art.
-pub const BACKGROUND: Colour = [18, 19, 22, 255];
+/// What shows where there is no art, unless the picture has a backdrop.
+pub const BACKGROUND: [u8; 3] = [18, 19, 22];
 
 #[derive(Default)]
 pub struct Picture {
     pub size: UVec2,
+    pub backdrop: Option<[u8; 3]>,
     pub patches: Vec<Patch>,
     pub marks: Vec<Mark>,
     pub labels: Vec<Label>,
@@ -36,6 +37,20 @@ pub enum Mark {
         width: f32,
         colour: Colour,
     },
+}
+
+impl Mark {
+    /// Whether it may have any pixel in `area`.
+    pub fn touches(&self, area: Rect) -> bool {
+        let bounds = match *self {
+            Self::Bar { area, .. } => area,
+            Self::Line { along, width, .. } => along.bounds().grown(f64::from(width) + 1.0),
+            Self::Ring { centre, radius, width, .. } => {
+                Rect::between(centre, centre).grown((radius + width).into())
+            }
+        };
+        bounds.overlap(area).is_some()
+    }
 }
 
 /// Text on a dark plate.

@@ -105,6 +105,25 @@ fn every_button_drags_the_ground_with_the_pointer() {
 }
 
 #[test]
+fn a_drag_within_one_frame_counts_and_one_that_starts_on_a_panel_does_not() {
+    let mut viewer = Viewer::new();
+    viewer.camera();
+    let on_toolbar = viewer.0.get_by_label_contains("Zoom").rect().center();
+    for from in [pos2(400.0, 300.0), on_toolbar] {
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let to = from - vec2(40.0, 80.0);
+        viewer.0.input_mut().events.extend([button(from, true), Event::PointerMoved(to), button(to, false)]);
+        assert!(viewer.camera().centre.abs_diff_eq(dvec2(31.0, 22.0), 1e-6), "{:?}", viewer.camera());
+        viewer.0.run_steps(20);
+    }
+}
+
+#[test]
 fn two_fingers_and_keys_pan_and_home_shows_the_whole_map() {
     let mut viewer = Viewer::new();
     viewer.0.hover_at(pos2(200.0, 100.0));
@@ -115,7 +134,9 @@ fn two_fingers_and_keys_pan_and_home_shows_the_whole_map() {
     viewer.0.key_up(Key::D);
     assert_eq!(viewer.camera().centre, dvec2(60.0, 18.0), "the map stays in sight");
     viewer.0.key_press(Key::Home);
-    assert_eq!((viewer.camera().centre, viewer.camera().zoom), (dvec2(30.0, 20.0), 768.0 / 40.0));
+    let whole =
+        viewer.camera().rect_on_screen(farscroll_world::Rect::new(dvec2(0.0, 0.0), dvec2(60.0, 40.0)));
+    assert_eq!([whole.min.round(), whole.max.round()], [dvec2(155.0, 0.0), dvec2(1211.0, 704.0)]);
     viewer.0.get_by_label("100%").click();
     assert_eq!(viewer.camera().zoom, 24.0);
 }

@@ -98,6 +98,8 @@ fn a_failure_is_one_line_that_names_the_file_and_the_cause() {
         ("render out.fspack -o a.png --size 99999x9", "more than this adapter can draw"),
         ("view gone.fspack", "gone.fspack: No such file"),
         ("view out.fspack", "cannot open a window"),
+        ("out.fspack", "cannot open a window"),
+        ("info .", "a folder with no manifest.ron"),
     ] {
         let output = desk.farscroll(args).output().unwrap();
         assert_eq!(
@@ -121,7 +123,7 @@ fn a_failing_back_end_gives_way_to_the_next_and_then_to_advice() {
         .env("VK_ICD_FILENAMES", "none.json")
         .env("VK_DRIVER_FILES", "none.json");
     let report: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
-    assert!(report["adapter"].as_str().unwrap().ends_with("on Gl"));
+    assert!(report["adapter"].as_str().unwrap().ends_with("on OpenGL"));
     let output = command.env("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json").output().unwrap();
     assert!(
         !output.status.success() && stderr(&output).contains("apt install mesa-vulkan-drivers"),

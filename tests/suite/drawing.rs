@@ -12,11 +12,11 @@ use wgpu::Backends;
 use crate::packs::edit;
 use crate::support::*;
 
-const EMPTY: Rgb<u8> = Rgb([BACKGROUND[0], BACKGROUND[1], BACKGROUND[2]]);
+const EMPTY: Rgb<u8> = Rgb(BACKGROUND);
 
 /// Runs `check` on Vulkan and on GL, with textures limited to 2048 px.
 fn on_both(pack: &std::path::Path, size: UVec2, check: impl Fn(&mut Offscreen)) {
-    for (backends, name) in [(Backends::VULKAN, "Vulkan"), (Backends::GL, "Gl")] {
+    for (backends, name) in [(Backends::VULKAN, "Vulkan"), (Backends::GL, "OpenGL")] {
         let mut screen =
             Offscreen::new(Pack::open(pack).unwrap(), size, GpuChoice { backends, most_texture_side: 2048 })
                 .unwrap();
@@ -231,6 +231,15 @@ fn transparent_art_shows_the_background() {
 }
 
 #[test]
+fn ink_on_a_clear_ground_is_drawn_on_paper() {
+    let desk = Desk::new();
+    let ink = RgbaImage::from_fn(600, 600, |x, _| Rgba([0, 0, 0, if x % 30 == 0 { 255 } else { 0 }]));
+    ink.save(desk.path("ink.png")).unwrap();
+    let drawn = whole_picture(desk.chunk(&desk.path("ink.png"), &Options::default()), (600, 600));
+    assert_eq!([drawn.get_pixel(30, 5).0, drawn.get_pixel(31, 5).0], [[0; 3], [238, 232, 218]]);
+}
+
+#[test]
 fn fractional_squares_and_borders_keep_the_grid_on_the_art() {
     let desk = Desk::new();
     let line_at = |number: u32| (23.0 + 70.4 * f64::from(number)).floor() as u32;
@@ -252,6 +261,18 @@ fn fractional_squares_and_borders_keep_the_grid_on_the_art() {
 }
 
 #[test]
+fn an_overlay_too_dense_to_read_is_left_out_whole_and_that_is_said() {
+    let desk = Desk::new();
+    desk.save("map.png", &painting(600, 600));
+    let run = |args: &str| String::from_utf8(desk.farscroll(args).output().unwrap().stderr).unwrap();
+    run("chunk map.png -o out.fspack --grid 10 --size 1");
+    assert_eq!(run("render out.fspack -o plain.png --size 300x300"), "");
+    assert!(run("render out.fspack -o dense.png --size 300x300 --show chunks,grid").contains("too wide"));
+    assert!(fs::read(desk.path("plain.png")).unwrap() == fs::read(desk.path("dense.png")).unwrap());
+    assert_eq!(run("render out.fspack -o near.png --size 300x300 --show chunks,grid --zoom 30"), "");
+}
+
+#[test]
 fn each_overlay_draws_where_it_should_and_only_there() {
     let desk = Desk::new();
     let grey = Rgb([100; 3]);
@@ -268,7 +289,8 @@ fn each_overlay_draws_where_it_should_and_only_there() {
                 .all(|(x, y, pixel)| (*pixel != grey) == ((x + 1) % 40 < 2 || (y + 1) % 40 < 2))
         );
         let chunks = draw(Overlays { chunks: true, ..Overlays::default() });
-        assert_eq!([chunks.get_pixel(400, 100), chunks.get_pixel(300, 100)], [&Rgb([214, 140, 255]), &grey]);
+        assert_eq!([chunks.get_pixel(400, 200), chunks.get_pixel(300, 100)], [&Rgb([70, 224, 190]), &grey]);
+        assert!((0..400).all(|y| *chunks.get_pixel(400, y) != grey), "the cut is drawn all the way down");
         for left in [8, 408] {
             let label = imageops::crop_imm(&chunks, left, 8, 44, 38).to_image();
             assert!(

@@ -75,10 +75,11 @@ fn bad_edits_are_named_by_file_and_cause() {
         ("manifest.ron", "format: 1", "format: 2, novelty: 3", "manifest.ron: made in pack format 2"),
         ("manifest.ron", "chunks: 6", "chunks: 7", "chunks/6.ron: missing"),
         ("manifest.ron", "size: (600, 240)", "size: (0, 240)", "manifest.ron: art is 0x240 px"),
-        ("layout.ron", "chunk: 5", "chunk: 6", "placement 5 names chunk 6"),
+        ("layout.ron", "chunk: 5", "chunk: 6", "layout.ron: placement 5 names chunk 6"),
         ("layout.ron", "at: (0.0, 0.0)", "at: (NaN, 0.0)", "placement 0 at"),
         ("chunks/2.ron", "tags:", "tagz:", "chunks/2.ron: 3:"),
-        ("chunks/2.ron", "art: 0", "art: 1", "chunk 2 names art 1"),
+        ("chunks/2.ron", "art: 0", "art: 1", "chunks/2.ron: it names art 1"),
+        ("chunks/2.ron", "leads_to: 1", "leads_to: 99", "chunks/2.ron: it names chunk 99"),
         ("chunks/2.ron", "(10.0, 10.0)", "(1e99, 10.0)", "is not within 1e12 squares"),
     ] {
         let desk = Desk::new();

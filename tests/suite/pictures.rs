@@ -228,6 +228,7 @@ fn harmless_oddities_in_a_jpeg_are_accepted() {
     for (what, odd) in [
         ("bytes between headers", [&clean[..tables], &[0; 5], &clean[tables..]].concat()),
         ("bytes after the end", [&clean[..], b"trailer from a phone"].concat()),
+        ("no end marker", body.to_vec()),
         ("padding before the end", [body, &[0; 9], end].concat()),
     ] {
         let pack = desk

@@ -42,7 +42,7 @@ impl Scripted {
             let tile =
                 TileImage { size, opaque: true, texels: vec![[0; 4]; (size + 2).element_product() as usize] };
             let result = if is_damaged(key) {
-                Err(Error { file: key.to_string(), fault: Fault::Checksum })
+                Err(Error { file: key.to_string(), fault: Fault::Damaged })
             } else {
                 Ok(Loaded::Tile(tile))
             };

@@ -62,7 +62,8 @@ fn scroll_a_map(backend: &str) {
     wait_for("the drag", &|shot| shows(shot, &source, dragged));
     display.xdotool("sleep 0.5 mouseup 3");
     resize(900, 500);
-    wait_for("the new size", &|shot| shot.dimensions() == (900, 500) && shows(shot, &source, dragged));
+    let plain =
+        wait_for("the new size", &|shot| shot.dimensions() == (900, 500) && shows(shot, &source, dragged));
 
     display.xdotool("key g");
     let gridded = wait_for("the grid", &|shot| !shows(shot, &source, dragged));
@@ -71,8 +72,7 @@ fn scroll_a_map(backend: &str) {
     // This destroys the device, and the grid goes only if a new one draws.
     display.xdotool("key ctrl+shift+F5 sleep 0.5 key g");
     let rebuilt = wait_for("a new device", &|shot| shows(shot, &source, dragged));
-    let toolbar = |shot: &RgbImage| image::imageops::crop_imm(shot, 110, 452, 60, 24).to_image();
-    assert_eq!(toolbar(&rebuilt), toolbar(&gridded), "the panels' text is drawn again");
+    assert!(rebuilt == plain, "the panels and their text are drawn again too");
 
     display.xdotool("click 4");
     wait_for("the zoom", &|shot| !shows(shot, &source, dragged));

@@ -71,6 +71,7 @@ pub struct App {
     pub(crate) adapter: String,
     pub(crate) frame_time: Duration,
     pub(crate) pending: usize,
+    pub(crate) hides_overlays: bool,
 }
 
 impl App {
@@ -92,7 +93,7 @@ impl App {
 
     pub(crate) fn on_pack(ui: &egui::Context, pack: Pack, framing: Framing) -> Self {
         let mut app = Self::empty(ui, framing);
-        app.show(pack, framing);
+        app.show(pack, Vec::new(), framing);
         app
     }
 
@@ -113,10 +114,19 @@ impl App {
             adapter: String::new(),
             frame_time: Duration::ZERO,
             pending: 0,
+            hides_overlays: false,
         }
     }
 
-    fn show(&mut self, pack: Pack, framing: Framing) {
+    fn show(&mut self, pack: Pack, mut notes: Vec<String>, framing: Framing) {
+        if let Some(px) =
+            pack.map().px_per_square().filter(|_| pack.manifest().grid_assumed && notes.is_empty())
+        {
+            notes.push(format!("assumed {px} px to a square. {}", farscroll_chunker::GRID_ADVICE));
+        }
+        for note in notes {
+            self.notify(format!("{}: {note}", pack.manifest().title), false);
+        }
         let ui = self.ui.clone();
         let is_whole = framing.centre.is_none() && framing.zoom.is_none();
         let camera = framing.camera(
@@ -217,8 +227,7 @@ impl App {
         self.notices.clear();
         match (opened, self.launching.take()) {
             (Ok((pack, notes)), framing) => {
-                self.show(pack, framing.unwrap_or_default());
-                notes.into_iter().for_each(|note| self.notify(note, false));
+                self.show(pack, notes, framing.unwrap_or_default());
             }
             (Err(error), Some(_)) => self.launch_failure = Some(error),
             (Err(error), None) => self.notify(error.to_string(), true),
@@ -253,7 +262,9 @@ impl App {
             tracing::warn!("{damage}");
             self.notify(damage.to_string(), true);
         }
-        if frame.more {
+        if std::mem::replace(&mut self.hides_overlays, frame.hides_overlays) != frame.hides_overlays
+            || frame.more
+        {
             self.ui.request_repaint();
         }
         frame

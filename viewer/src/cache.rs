@@ -51,7 +51,7 @@ pub(crate) fn pack_for(
     }
     let pack = Pack::open(&path)?;
     trim(&folder, MOST_BYTES);
-    Ok((pack, report.notes))
+    Ok((pack, report.notes.into_iter().map(|(_, note)| note).collect()))
 }
 
 fn trim(folder: &Path, most_bytes: u64) {

@@ -1,6 +1,6 @@
 //! Turns the pointer, the wheel, fingers and keys into moves of the camera.
 
-use egui::{Event, InputState, Key, MouseWheelUnit, Response, Vec2};
+use egui::{Event, InputState, Key, MouseWheelUnit, Pos2, Response, Vec2};
 use glam::{DVec2, dvec2};
 
 use crate::rig::Rig;
@@ -29,18 +29,51 @@ pub(crate) struct Controls {
     /// On Windows and X11 a touchpad scrolls by fractions of a line, as a smooth wheel does. Only
     /// moving both ways at once gives it away.
     has_touchpad: bool,
+    /// Where the pointer last was, while it holds the ground.
+    grip: Option<Pos2>,
 }
 
 impl Controls {
     /// `map` is the part of the window that no panel covers.
     pub(crate) fn steer(&mut self, rig: &mut Rig, map: &Response) {
         let input = map.ctx.input(InputState::clone);
-        drag(rig, map, &input);
+        self.drag(rig, map, &input);
         if map.contains_pointer() {
             self.scroll(rig, &input);
         }
         if !input.modifiers.command && !input.modifiers.alt {
             press(rig, &input);
+        }
+    }
+
+    /// Follows single events, since a whole drag can fall within one slow frame.
+    fn drag(&mut self, rig: &mut Rig, map: &Response, input: &InputState) {
+        let scale = input.pixels_per_point;
+        if let Some(fingers) = input.multi_touch() {
+            self.grip = None;
+            rig.drag(physical(fingers.translation_delta, scale));
+            rig.zoom_by(fingers.zoom_delta.into(), physical(fingers.center_pos.to_vec2(), scale));
+            return;
+        }
+        let is_on_map = |at: Pos2| map.ctx.layer_id_at(at).is_none_or(|layer| layer == map.layer_id);
+        for event in &input.events {
+            match (event, self.grip) {
+                (&Event::PointerButton { pos, pressed: true, .. }, None) if is_on_map(pos) => {
+                    self.grip = Some(pos);
+                    rig.drag(DVec2::ZERO);
+                }
+                (&Event::PointerMoved(to), Some(from)) => {
+                    self.grip = Some(to);
+                    rig.drag(physical(to - from, scale));
+                }
+                (Event::PointerButton { pressed: false, .. }, Some(_)) => {
+                    self.grip = None;
+                    let velocity = input.pointer.velocity();
+                    rig.glide(-physical(velocity.normalized() * velocity.length().min(FASTEST_FLING), scale));
+                }
+                (Event::WindowFocused(false), _) => self.grip = None,
+                _ => {}
+            }
         }
     }
 
@@ -66,19 +99,6 @@ impl Controls {
                 _ => {}
             }
         }
-    }
-}
-
-fn drag(rig: &mut Rig, map: &Response, input: &InputState) {
-    let scale = input.pixels_per_point;
-    if let Some(fingers) = input.multi_touch() {
-        rig.drag(physical(fingers.translation_delta, scale));
-        rig.zoom_by(fingers.zoom_delta.into(), physical(fingers.center_pos.to_vec2(), scale));
-    } else if map.drag_stopped() {
-        let velocity = input.pointer.velocity();
-        rig.glide(-physical(velocity.normalized() * velocity.length().min(FASTEST_FLING), scale));
-    } else if map.is_pointer_button_down_on() {
-        rig.drag(physical(map.drag_delta(), scale));
     }
 }
 

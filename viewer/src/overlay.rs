@@ -22,8 +22,9 @@ const SMALLEST_SQUARE: f64 = 6.0;
 const SMALLEST_DETAILED_CHUNK: f64 = 48.0;
 const SMALLEST_LABELLED_CHUNK: f64 = 90.0;
 const SHORTEST_STROKE: f64 = 3.0;
-/// The most walls and doors drawn in one frame.
-const MOST_PLACEABLES: usize = 100_000;
+/// The most chunks on the screen, and the most marks in one overlay.
+const MOST_CHUNKS: usize = 2_500;
+const MOST_MARKS: usize = 25_000;
 const MOST_LABEL_LETTERS: usize = 160;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,18 +50,21 @@ struct Placed<'a> {
     on_screen: Rect,
 }
 
+/// Returns whether all that was asked for is drawn. What is too small or too much to make out is
+/// left out whole, which also bounds a frame's cost.
 pub(crate) fn draw(
     shot: &Shot,
     map: &Map,
     stream: &Stream,
     visible: &[(PlacementId, Rect)],
     picture: &mut Picture,
-) {
-    if shot.overlays.grid {
-        grid(shot, map.layer().bounds(), &mut picture.marks);
-    }
+) -> bool {
+    let has_grid = !shot.overlays.grid || grid(shot, map.layer().bounds(), &mut picture.marks);
     if !shot.overlays.need_chunks() {
-        return;
+        return has_grid;
+    }
+    if visible.len() > MOST_CHUNKS {
+        return false;
     }
     let loaded = visible.iter().filter_map(|&(id, bounds)| {
         let placement = map.layer().placement(id);
@@ -72,19 +76,27 @@ pub(crate) fn draw(
         })
     });
     let placed: Vec<Placed> = loaded.collect();
+    let mut is_whole = has_grid;
+    let mut gather = |marks: &mut dyn Iterator<Item = Mark>| {
+        let marks: Vec<Mark> =
+            marks.filter(|mark| mark.touches(shot.camera.screen_rect())).take(MOST_MARKS + 1).collect();
+        is_whole &= marks.len() <= MOST_MARKS;
+        if marks.len() <= MOST_MARKS { marks } else { Vec::new() }
+    };
     if shot.overlays.chunks {
-        picture.marks.extend(placed.iter().flat_map(Placed::outline));
-        picture.marks.extend(placed.iter().flat_map(Placed::exits));
+        picture.marks.extend(gather(
+            &mut placed.iter().flat_map(Placed::outline).chain(placed.iter().flat_map(Placed::exits)),
+        ));
         picture.labels.extend(placed.iter().filter_map(Placed::label));
     }
     if shot.overlays.walls {
         let (walls, doors) = (placed.iter().flat_map(Placed::walls), placed.iter().flat_map(Placed::doors));
-        let marks: Vec<Mark> =
-            walls.chain(doors).take(MOST_PLACEABLES).chain(placed.iter().flat_map(Placed::lights)).collect();
+        let marks = gather(&mut walls.chain(doors).chain(placed.iter().flat_map(Placed::lights)));
         // A dark casing keeps the marks clear on pale art.
         picture.marks.extend(marks.iter().map(|&mark| cased(mark, 2.0 * shot.display_scale)));
         picture.marks.extend(marks);
     }
+    is_whole
 }
 
 fn cased(mut mark: Mark, extra_width: f32) -> Mark {
@@ -94,11 +106,12 @@ fn cased(mut mark: Mark, extra_width: f32) -> Mark {
     mark
 }
 
-/// Lines of whole pixels, each a dark one beside a pale one, so that they show on any art.
-fn grid(shot: &Shot, bounds: Rect, marks: &mut Vec<Mark>) {
+/// Lines of whole pixels, each a dark one beside a pale one, so that they show on any art. Returns
+/// whether the squares are large enough for that.
+fn grid(shot: &Shot, bounds: Rect, marks: &mut Vec<Mark>) -> bool {
     let camera = &shot.camera;
     let fade = (camera.zoom / f64::from(shot.display_scale) / SMALLEST_SQUARE - 1.0).min(2.0) / 2.0;
-    let Some(shown) = bounds.overlap(camera.world_rect()).filter(|_| fade > 0.0) else { return };
+    let Some(shown) = bounds.overlap(camera.world_rect()).filter(|_| fade > 0.0) else { return fade > 0.0 };
     let (on_screen, width) = (camera.rect_on_screen(shown), f64::from(shot.display_scale.round().max(1.0)));
     for (offset, [r, g, b, a]) in [(-width, [0, 0, 0, 110]), (0.0, [255, 255, 255, 70])] {
         for axis in 0..2 {
@@ -110,6 +123,7 @@ fn grid(shot: &Shot, bounds: Rect, marks: &mut Vec<Mark>) {
             }
         }
     }
+    true
 }
 
 impl Placed<'_> {
@@ -136,21 +150,18 @@ impl Placed<'_> {
     }
 
     fn outline(&self) -> impl Iterator<Item = Mark> {
-        self.chunk.outline.edges().map(|edge| self.line(edge, 2.0, OUTLINE))
+        self.chunk.outline.edges().map(|edge| self.line(edge, 3.0, OUTLINE))
     }
 
-    /// A short stroke across the middle of each.
+    /// A core within the outline along each, and a tick across its middle.
     fn exits(&self) -> impl Iterator<Item = Mark> {
-        let exits = self.chunk.exits.iter().filter(|_| self.is_larger_than(SMALLEST_DETAILED_CHUNK));
-        exits.map(|exit| {
-            let [from, to] = [exit.from, exit.to].map(|end| self.screen_from_chunk(end));
-            let (middle, across) =
-                (from.midpoint(to), (to - from).perp().normalize_or_zero() * f64::from(self.width(8.0)));
-            Mark::Line {
-                along: Segment { from: middle - across, to: middle + across },
-                width: self.width(4.0),
-                colour: EXIT,
-            }
+        let exits = self.chunk.exits.iter().filter(|_| self.is_larger_than(SMALLEST_LABELLED_CHUNK));
+        exits.flat_map(|exit| {
+            let along = Segment { from: exit.from, to: exit.to };
+            let reach = f64::from(self.width(7.0)) / self.shot.camera.zoom;
+            let across = (exit.to - exit.from).perp().normalize_or_zero() * reach;
+            let tick = Segment { from: along.middle() - across, to: along.middle() + across };
+            [self.line(along, 1.5, EXIT), self.line(tick, 3.0, EXIT)]
         })
     }
 

@@ -11,6 +11,7 @@ use crate::rig::native_zoom;
 use crate::{controls, overlay};
 
 const MARGIN: f32 = 10.0;
+const FIGURES_WIDTH: f32 = 230.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
 const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
 const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
@@ -76,14 +77,14 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     let ui = &map.ctx;
     let mut actions = Vec::new();
     panel(ui, "tools", Align2::CENTER_BOTTOM, 0.0, |ui| toolbar(app, map, ui, &mut actions));
-    if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) {
+    if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) || app.hides_overlays {
         panel(ui, "legend", Align2::CENTER_BOTTOM, -44.0, |ui| legend(app, ui));
     }
     if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
         panel(ui, "figures", Align2::RIGHT_TOP, 0.0, |ui| figures(app, showing, ui));
     }
     if !app.notices.is_empty() {
-        panel(ui, "notices", Align2::CENTER_TOP, 0.0, |ui| notices(app, ui, &mut actions));
+        panel(ui, "notices", Align2::LEFT_TOP, 0.0, |ui| notices(app, ui, &mut actions));
     }
     let invitation = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         Some("Drop it to open it")
@@ -121,7 +122,7 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
         let tip = "The zoom, and the square under the pointer.\nDrag, or use WASD or the arrows, to pan.\nTurn the wheel, or press + and -, to zoom.";
         let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
         // A fixed width keeps the buttons still as the numbers change.
-        ui.add_sized([130.0, 24.0], egui::Label::new(text)).on_hover_text(tip);
+        ui.add_sized([180.0, 24.0], egui::Label::new(text)).on_hover_text(tip);
     });
 }
 
@@ -133,7 +134,7 @@ fn position(Showing { stage, rig }: &Showing, map: &Response) -> String {
     let square =
         camera.world_from_screen(controls::physical(pointer.to_vec2(), map.ctx.pixels_per_point())).floor()
             + 0.0;
-    format!("{zoom}   {},{}", square.x, square.y)
+    format!("{zoom}   Square {},{}", square.x, square.y)
 }
 
 fn legend(app: &App, ui: &mut Ui) {
@@ -158,23 +159,28 @@ fn legend(app: &App, ui: &mut Ui) {
             ui.painter().circle_stroke(swatch.center(), 5.0, (2.0, TEXT));
             ui.label("light");
         }
+        if app.hides_overlays {
+            ui.strong("Zoom in to see every overlay");
+        }
     });
 }
 
 fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
     let cache = showing.stage.figures();
+    ui.set_width(FIGURES_WIDTH);
     let rows = [
-        format!("Frame    {:.1} ms", app.frame_time.as_secs_f64() * 1e3),
-        format!("Tiles    {}, {} of {} MB", cache.tiles, cache.tile_bytes >> 20, cache.tile_budget >> 20),
-        format!("Chunks   {} of {}", cache.chunks, showing.stage.pack().manifest().chunks),
-        format!("Loading  {}", app.pending),
+        ("Last frame", format!("{:.1} ms", app.frame_time.as_secs_f64() * 1e3)),
+        ("Tile memory", format!("{} of {} MB", cache.tile_bytes >> 20, cache.tile_budget >> 20)),
+        ("Tiles cached", cache.tiles.to_string()),
+        ("Chunks cached", cache.chunks.to_string()),
+        ("Still loading", app.pending.to_string()),
     ];
-    rows.into_iter().for_each(|row| _ = ui.monospace(row));
-    ui.label(RichText::new(&app.adapter).weak());
+    rows.into_iter().for_each(|(name, value)| _ = ui.monospace(format!("{name:15}{value}")));
+    ui.add(egui::Label::new(RichText::new(&app.adapter).weak()).wrap());
 }
 
 fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
-    ui.set_width((ui.ctx().viewport_rect().width() - 6.0 * MARGIN).min(560.0));
+    ui.set_width((ui.ctx().viewport_rect().width() - FIGURES_WIDTH - 6.0 * MARGIN).clamp(200.0, 560.0));
     for (index, notice) in app.notices.iter().enumerate() {
         ui.horizontal(|ui| {
             if ui.button("×").on_hover_text("Dismiss\nKey: Escape").clicked() {

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use farscroll_world::{Camera, Map, Motion};
 use glam::{DVec2, UVec2};
 
-/// Zooming out stops where about this many placements fill the screen, which bounds a frame's cost.
-const MOST_PLACEMENTS_IN_VIEW: f64 = 20_000.0;
+/// The whole map is shown clear of this part of the window's foot: one in so many rows.
+const TOOLBAR_SHARE: u32 = 12;
 const MOST_MAGNIFICATION: f64 = 8.0;
 /// The rates, per second, at which the camera closes on its goal and a fling dies away.
 const EASING: f64 = 16.0;
@@ -20,11 +20,9 @@ pub(crate) fn native_zoom(map: &Map) -> f64 {
 }
 
 pub(crate) fn zoom_range(map: &Map, screen: UVec2) -> RangeInclusive<f64> {
-    let layer = map.layer();
-    let whole = Camera::fitting(layer.bounds(), screen).zoom;
-    let is_crowded = layer.placements().len() as f64 > MOST_PLACEMENTS_IN_VIEW;
-    let crowded = (screen.as_dvec2().element_product() / MOST_PLACEMENTS_IN_VIEW / layer.mean_area()).sqrt();
-    let least = (whole / 3.0).min(native_zoom(map)).max(if is_crowded { crowded } else { 0.0 });
+    let whole = Camera::fitting(map.layer().bounds(), screen).zoom;
+    let affordable = (screen.as_dvec2().element_product() / map.widest_view()).sqrt();
+    let least = (whole / 3.0).min(native_zoom(map)).max(affordable);
     least..=(native_zoom(map) * MOST_MAGNIFICATION).max(whole).max(least)
 }
 
@@ -99,8 +97,11 @@ impl Rig {
     }
 
     fn whole_map(&self, map: &Map) -> Camera {
-        let whole = Camera::fitting(map.layer().bounds(), self.camera.screen);
-        Camera { zoom: whole.zoom.max(*zoom_range(map, whole.screen).start()), ..whole }
+        let (screen, toolbar) = (self.camera.screen, self.camera.screen.y / TOOLBAR_SHARE);
+        let above = Camera::fitting(map.layer().bounds(), screen - UVec2::Y * toolbar);
+        let zoom = above.zoom.max(*zoom_range(map, screen).start());
+        let centre = above.centre + DVec2::Y * f64::from(toolbar) / 2.0 / zoom;
+        Camera { centre: map.layer().bounds().nearest(centre), zoom, screen }
     }
 
     /// Returns whether the camera moved, and so whether to call this again soon.

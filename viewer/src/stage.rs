@@ -30,6 +30,8 @@ pub struct Frame {
     pub changes: Vec<TileChange>,
     pub picture: Picture,
     pub blurry: bool,
+    /// Whether an overlay was left out because the view is too wide for it.
+    pub hides_overlays: bool,
     /// Tiles and chunks that are still being loaded.
     pub pending: usize,
     /// Whether another frame should follow even if nothing else happens.
@@ -88,12 +90,18 @@ impl Stage {
 
     pub(crate) fn frame(&mut self, shot: &Shot) -> Frame {
         let step = self.stream.step(self.pack.map(), &shot.view());
-        let mut picture = Picture { size: shot.camera.screen, patches: step.patches, ..Picture::default() };
-        overlay::draw(shot, self.pack.map(), &self.stream, &step.visible, &mut picture);
+        let mut picture = Picture {
+            size: shot.camera.screen,
+            backdrop: self.pack.manifest().backdrop,
+            patches: step.patches,
+            ..Picture::default()
+        };
+        let hides_overlays = !overlay::draw(shot, self.pack.map(), &self.stream, &step.visible, &mut picture);
         Frame {
             changes: step.changes,
             picture,
             blurry: step.blurry,
+            hides_overlays,
             pending: step.pending,
             more: step.more,
             damage: step.damage,

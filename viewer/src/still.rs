@@ -59,6 +59,11 @@ impl Offscreen {
         loop {
             let frame = self.stream(&shot);
             if frame.pending == 0 && !frame.more {
+                if frame.hides_overlays {
+                    tracing::warn!(
+                        "the view is too wide for some overlays, which were left out; give a larger --zoom"
+                    );
+                }
                 self.renderer.draw(&frame.picture, self.canvas.view(), |_| {});
                 return Ok(self.canvas.read()?);
             }

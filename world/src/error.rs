@@ -24,8 +24,8 @@ pub enum Fault {
     Picture(#[from] image::ImageError),
     #[error("missing from the pack")]
     Missing,
-    #[error("damaged: its checksum is wrong")]
-    Checksum,
+    #[error("damaged, or the pack has changed since it was opened")]
+    Damaged,
     #[error("made in pack format {found}, and this Farscroll reads up to format {known}; update Farscroll")]
     Newer { found: u32, known: u32 },
     #[error("{0}")]

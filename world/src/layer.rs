@@ -101,7 +101,7 @@ impl Layer {
     }
 
     /// The mean area of a placement's bounds, in square squares.
-    pub fn mean_area(&self) -> f64 {
+    pub(crate) fn mean_area(&self) -> f64 {
         self.mean_area
     }
 

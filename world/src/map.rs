@@ -9,6 +9,7 @@ pub struct Map {
     arts: Vec<Art>,
     heads: Vec<ChunkHead>,
     layer: Layer,
+    widest_view: f64,
 }
 
 impl Map {
@@ -36,7 +37,8 @@ impl Map {
             );
         }
         let layer = Layer::new(placements, heads.iter().map(|head| head.bounds).collect());
-        Ok(Self { arts, heads, layer })
+        let map = Self { arts, heads, layer, widest_view: f64::INFINITY };
+        Ok(Self { widest_view: crate::stream::widest_view(&map), ..map })
     }
 
     pub fn art(&self, id: ArtId) -> &Art {
@@ -49,6 +51,11 @@ impl Map {
 
     pub fn layer(&self) -> &Layer {
         &self.layer
+    }
+
+    /// The most ground, in square squares, that a view can show at a bounded cost for each frame.
+    pub fn widest_view(&self) -> f64 {
+        self.widest_view
     }
 
     /// That of the sharpest art, if there is any art.

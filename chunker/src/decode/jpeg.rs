@@ -12,6 +12,8 @@ use crate::input::Input;
 use crate::raster::Model;
 use crate::strip::Samples;
 
+const END_MARKER: &[u8] = &[0xff, 0xd9];
+
 struct Planes(JpegDecoder<Input>);
 struct Scanlines(JpegDecoder<Input>);
 
@@ -21,7 +23,7 @@ impl From<DecodeErrors> for Cause {
     }
 }
 
-pub(super) fn open(input: Input, may_be_ycc: bool) -> Result<Picture, Cause> {
+fn read_headers(input: Input) -> Result<JpegDecoder<Input>, Cause> {
     let any = usize::from(u16::MAX);
     let options = DecoderOptions::default()
         .set_max_width(any)
@@ -31,11 +33,18 @@ pub(super) fn open(input: Input, may_be_ycc: bool) -> Result<Picture, Cause> {
     let mut decoder = JpegDecoder::new_with_options(input, options.set_strict_mode(false));
     decoder.decode_headers()?;
     decoder.set_options(options.set_strict_mode(true));
+    Ok(decoder)
+}
 
+pub(super) fn open(input: Input, may_be_ycc: bool) -> Result<Picture, Cause> {
+    let mut decoder = read_headers(input)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let size = uvec2(width as u32, height as u32);
     if decoder.buffers_all_coefficients() != Some(false) {
         check_unstreamed(size, "a progressive JPEG", "a baseline JPEG")?;
+    } else {
+        // Some writers leave out the end marker. With one scan, missing pixels are caught without it.
+        decoder = read_headers(decoder.into_inner().with_tail(END_MARKER))?;
     }
     let orientation = orientation_from_exif(decoder.exif().map(Vec::as_slice));
     let space = decoder.input_colorspace();

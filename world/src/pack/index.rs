@@ -31,11 +31,18 @@ pub(super) struct Span {
     pub(super) crc: u32,
 }
 
+fn read_at(reader: &impl ReaderAt, bytes: &mut [u8], offset: u64) -> Result<(), Fault> {
+    reader.read_exact_at(bytes, offset).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::UnexpectedEof => Fault::Damaged,
+        _ => cause.into(),
+    })
+}
+
 impl Span {
     fn read(self, reader: &impl ReaderAt) -> Result<Vec<u8>, Fault> {
         let mut bytes = vec![0; self.length as usize];
-        reader.read_exact_at(&mut bytes, self.offset)?;
-        if crc32fast::hash(&bytes) == self.crc { Ok(bytes) } else { Err(Fault::Checksum) }
+        read_at(reader, &mut bytes, self.offset)?;
+        if crc32fast::hash(&bytes) == self.crc { Ok(bytes) } else { Err(Fault::Damaged) }
     }
 
     fn read_entry(self, entry: Entry, reader: &impl ReaderAt) -> Result<Vec<u8>, Fault> {
@@ -205,7 +212,7 @@ impl<R: ReaderAt + Send + Sync> Store for Indexed<R> {
         };
         let mut span = Span::default();
         let offset = self.spans_offset + number.ok_or(Fault::Missing)? * size_of::<Span>() as u64;
-        self.reader.read_exact_at(bytemuck::bytes_of_mut(&mut span), offset)?;
+        read_at(&self.reader, bytemuck::bytes_of_mut(&mut span), offset)?;
         if span.length == 0 {
             return Err(Fault::Missing);
         }

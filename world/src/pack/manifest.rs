@@ -21,6 +21,9 @@ pub struct Manifest {
     pub grid_assumed: bool,
     #[serde(default)]
     pub lighting: Lighting,
+    /// What shows through transparent art and around it, in sRGB. Without one, near black.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backdrop: Option<[u8; 3]>,
     pub arts: Vec<Art>,
 }
 
@@ -47,6 +50,7 @@ impl Manifest {
             chunks: 0,
             grid_assumed: false,
             lighting: Lighting::default(),
+            backdrop: None,
             arts: Vec::new(),
         }
     }

@@ -21,7 +21,8 @@ pub use manifest::{Lighting, Manifest};
 pub use summary::Summary;
 pub use writer::{EncodedTile, PackWriter};
 
-use crate::{Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
+use crate::error::require;
+use crate::{ArtId, Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
 use entry::Entry;
 use index::Index;
 use store::{Archive, Folder, Store};
@@ -61,6 +62,10 @@ impl Pack {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         if path.is_dir() {
+            if !path.join(Entry::Manifest.to_string()).exists() {
+                return Err(Fault::Invalid(format!("a folder with no {}, so not a pack", Entry::Manifest))
+                    .in_file(name));
+            }
             return Self::from_ron(Files { name, store: Box::new(Folder(path.to_owned())) });
         }
         match File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
@@ -90,12 +95,11 @@ impl Pack {
 
     fn from_ron(files: Files) -> Result<Self, Error> {
         let manifest = files.read(Entry::Manifest, Manifest::parse)?;
-        let head = |bytes: &[u8]| Ok(parse_chunk(bytes)?.head(bytes.len()));
+        let head = |bytes: &[u8]| Ok(parse_chunk(bytes, &manifest)?.head(bytes.len()));
         let heads = (0..manifest.chunks).map(|id| files.read(Entry::Chunk(ChunkId(id)), head));
         let heads = heads.collect::<Result<_, _>>()?;
-        let placements = files.read(Entry::Layout, text::parse)?;
         let map =
-            Map::new(manifest.arts.clone(), heads, placements).map_err(|fault| fault.in_file(&files.name))?;
+            files.read(Entry::Layout, |bytes| Map::new(manifest.arts.clone(), heads, text::parse(bytes)?))?;
         Ok(Self { files, manifest, map })
     }
 
@@ -108,13 +112,13 @@ impl Pack {
     }
 
     pub fn chunk(&self, id: ChunkId) -> Result<Chunk, Error> {
-        self.files.read(Entry::Chunk(id), parse_chunk)
+        self.files.read(Entry::Chunk(id), |bytes| parse_chunk(bytes, &self.manifest))
     }
 
     /// The chunk, and its ground as triangles unless it is a rectangle.
     pub(crate) fn chunk_to_draw(&self, id: ChunkId) -> Result<(Chunk, Vec<glam::DVec2>), Error> {
         self.files.read(Entry::Chunk(id), |bytes| {
-            let chunk = parse_chunk(bytes)?;
+            let chunk = parse_chunk(bytes, &self.manifest)?;
             let triangles = if chunk.outline.is_rect() { Vec::new() } else { chunk.outline.triangles()? };
             Ok((chunk, triangles))
         })
@@ -128,8 +132,18 @@ impl Pack {
     }
 }
 
-fn parse_chunk(bytes: &[u8]) -> Result<Chunk, Fault> {
+fn parse_chunk(bytes: &[u8], manifest: &Manifest) -> Result<Chunk, Fault> {
     let chunk: Chunk = text::parse(bytes)?;
     chunk.check()?;
+    if let Some(ArtId(art)) = chunk.ground.map(|ground| ground.art) {
+        require!((art as usize) < manifest.arts.len(), "it names art {art}, which the manifest lacks");
+    }
+    for &ChunkId(id) in chunk.neighbours.iter().chain(chunk.exits.iter().flat_map(|exit| &exit.leads_to)) {
+        require!(
+            id < manifest.chunks,
+            "it names chunk {id}, but the manifest counts {} chunks, numbered from 0",
+            manifest.chunks
+        );
+    }
     Ok(chunk)
 }

@@ -55,6 +55,10 @@ impl<W: Write> PackWriter<W> {
         self.manifest.lighting = lighting;
     }
 
+    pub fn set_backdrop(&mut self, colour: [u8; 3]) {
+        self.manifest.backdrop = Some(colour);
+    }
+
     pub fn mark_grid_assumed(&mut self) {
         self.manifest.grid_assumed = true;
     }

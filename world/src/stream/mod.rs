@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 pub use loader::Loader;
 pub use patch::Patch;
+pub(crate) use sheet::widest_view;
 pub use source::{Loaded, Reply, Request, Source};
 
 use crate::{Camera, Chunk, ChunkId, Error, Map, PlacementId, Rect, TileImage, TileKey};

@@ -37,6 +37,18 @@ pub(super) fn sheets(map: &Map, placed: &[(PlacementId, Rect)]) -> Vec<Sheet> {
     sheets
 }
 
+/// The area that holds as many sheets as a frame can draw, and as many placements as it can join.
+/// It is infinite if the whole map does.
+pub(crate) fn widest_view(map: &Map) -> f64 {
+    const MOST_SHEETS: usize = 10_000;
+    const MOST_PLACEMENTS: usize = 100_000;
+    let layer = map.layer();
+    let count = layer.placements().len();
+    let fits = count <= MOST_SHEETS
+        || count <= MOST_PLACEMENTS && sheets(map, &layer.within(layer.bounds())).len() <= MOST_SHEETS;
+    if fits { f64::INFINITY } else { layer.mean_area() * MOST_SHEETS as f64 }
+}
+
 impl Sheet {
     /// Grows over `next` if that carries on from this sheet along `axis`.
     fn absorb(&mut self, next: &Self, axis: usize) -> bool {

@@ -290,7 +290,7 @@ fn each_overlay_draws_where_it_should_and_only_there() {
         );
         let chunks = draw(Overlays { chunks: true, ..Overlays::default() });
         assert_eq!([chunks.get_pixel(400, 200), chunks.get_pixel(300, 100)], [&Rgb([70, 224, 190]), &grey]);
-        assert!((0..400).all(|y| *chunks.get_pixel(400, y) != grey), "the cut is drawn all the way down");
+        assert_eq!(chunks.get_pixel(400, 100), &Rgb([214, 140, 255]));
         for left in [8, 408] {
             let label = imageops::crop_imm(&chunks, left, 8, 44, 38).to_image();
             assert!(

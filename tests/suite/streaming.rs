@@ -186,6 +186,19 @@ fn loading_starts_in_the_middle_and_runs_ahead_of_motion() {
 }
 
 #[test]
+fn zooming_in_loads_the_finer_level_before_it_is_needed() {
+    let (map, source) = (map_with(|placement| placement), Scripted::default());
+    let mut stream = Stream::new(source.clone());
+    let zooming = |zoom| View {
+        look_ahead: Some(Motion { pan: DVec2::ZERO, zoom: 1.0 }),
+        ..view(DVec2::splat(300.0), zoom, DVec2::ZERO)
+    };
+    let (before, _) = settle(&mut stream, &source, &map, &zooming(40.0), |_| false);
+    let after = stream.step(&map, &zooming(50.5));
+    assert_eq!((before.patches[0].tile.level, after.patches[0].tile.level, after.blurry), (1, 0, false));
+}
+
+#[test]
 fn a_damaged_tile_is_reported_once_and_drawn_from_its_ancestor() {
     let (map, source) = (map_with(|placement| placement), Scripted::default());
     let mut stream = Stream::new(source.clone());

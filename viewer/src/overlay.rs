@@ -150,18 +150,17 @@ impl Placed<'_> {
     }
 
     fn outline(&self) -> impl Iterator<Item = Mark> {
-        self.chunk.outline.edges().map(|edge| self.line(edge, 3.0, OUTLINE))
+        self.chunk.outline.edges().map(|edge| self.line(edge, 2.0, OUTLINE))
     }
 
-    /// A core within the outline along each, and a tick across its middle.
+    /// A tick across the middle of each.
     fn exits(&self) -> impl Iterator<Item = Mark> {
         let exits = self.chunk.exits.iter().filter(|_| self.is_larger_than(SMALLEST_LABELLED_CHUNK));
-        exits.flat_map(|exit| {
-            let along = Segment { from: exit.from, to: exit.to };
+        exits.map(|exit| {
+            let middle = exit.from.midpoint(exit.to);
             let reach = f64::from(self.width(7.0)) / self.shot.camera.zoom;
             let across = (exit.to - exit.from).perp().normalize_or_zero() * reach;
-            let tick = Segment { from: along.middle() - across, to: along.middle() + across };
-            [self.line(along, 1.5, EXIT), self.line(tick, 3.0, EXIT)]
+            self.line(Segment { from: middle - across, to: middle + across }, 3.0, EXIT)
         })
     }
 

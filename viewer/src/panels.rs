@@ -160,6 +160,7 @@ fn legend(app: &App, ui: &mut Ui) {
             ui.label("light");
         }
         if app.hides_overlays {
+            ui.add_space(8.0);
             ui.strong("Zoom in to see every overlay");
         }
     });

@@ -96,6 +96,11 @@ impl Projected<'_> {
         (ratio as u32).max(1).ilog2().min(self.art.levels() - 1)
     }
 
+    /// The screen pixels that a texel of the present level spans.
+    pub(super) fn texel_size(&self) -> f64 {
+        f64::from(1 << self.level(1.0)) / self.pixels_per_screen_pixel
+    }
+
     /// The tiles of `level` that filtering reads when `area` of the screen is drawn.
     pub(super) fn tiles(&self, level: u32, area: Rect) -> impl Iterator<Item = TileKey> + use<> {
         let half_texel = f64::from(1 << level) / 2.0;

@@ -11,6 +11,8 @@ use crate::{Map, Rect, TileImage, TileKey};
 const MARGIN: f64 = 192.0;
 /// Motion is expected to go on for this many seconds.
 const LOOK_AHEAD: f64 = 0.35;
+/// A zoom needs a whole screen of new tiles at once, so it is foreseen from further off.
+const ZOOM_LOOK_AHEAD: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reason {
@@ -39,10 +41,18 @@ impl Areas {
             return Self { screen, ahead: screen, zoom_ahead: 1.0, nearby: screen };
         };
         let travel = (motion.pan * LOOK_AHEAD).clamp(-screen.size() / 2.0, screen.size() / 2.0);
-        let zoom_ahead = (motion.zoom * LOOK_AHEAD).clamp(-1.0, 1.0).exp2();
-        let size = screen.size() / zoom_ahead;
+        let zoom_ahead = (motion.zoom * ZOOM_LOOK_AHEAD).clamp(-1.0, 1.0).exp2();
+        let size = screen.size() / zoom_ahead.min(1.0);
         let ahead = Rect::new(screen.centre() + travel - size / 2.0, size);
         Self { screen, ahead, zoom_ahead, nearby: screen.grown(MARGIN) }
+    }
+
+    /// The level that a sheet will soon need, and where. Zooming in, most of a finer level is needed
+    /// at the moment that it takes over.
+    fn ahead_of(&self, sheet: &Projected) -> (u32, Rect) {
+        let level = sheet.level(self.zoom_ahead);
+        let size = self.ahead.size() * if level < sheet.level(1.0) { sheet.texel_size() } else { 1.0 };
+        (level, Rect::new(self.ahead.centre() - size / 2.0, size))
     }
 
     pub(super) fn all(&self) -> Rect {
@@ -112,7 +122,8 @@ fn rank(
         add(Reason::Visible, level, areas.screen);
         if areas.all() != areas.screen {
             add(Reason::Root, level.max(sheet.art.root_level()), areas.screen);
-            add(Reason::Ahead, sheet.level(areas.zoom_ahead) + coarsening, areas.ahead);
+            let (next_level, ahead) = areas.ahead_of(sheet);
+            add(Reason::Ahead, next_level + coarsening, ahead);
             add(Reason::Parent, level + 1, areas.nearby);
             add(Reason::Nearby, level, areas.nearby);
         }

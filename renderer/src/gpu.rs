@@ -1,5 +1,6 @@
 //! Finds an adapter that works, and decides the device's limits.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -153,9 +154,12 @@ impl Gpu {
 
     /// Blocks until all that was submitted is drawn.
     pub fn finish(&self) -> Result<(), GpuError> {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(|cause| GpuError::Failed(cause.to_string()))?;
+        let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        // wgpu panics if it is this wait that finds the device gone.
+        match std::panic::catch_unwind(wait) {
+            Ok(waited) => _ = waited.map_err(|cause| GpuError::Failed(cause.to_string()))?,
+            Err(_) => self.health.lost.store(true, Ordering::Relaxed),
+        }
         self.check()
     }
 }

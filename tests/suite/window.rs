@@ -135,6 +135,18 @@ fn maps_open_by_dropping_and_from_the_dialog() {
 }
 
 #[test]
+fn the_benchmark_flies_in_the_window() {
+    let (desk, display) = (Desk::new(), Display::start("1920x1080"));
+    desk.chunk(&desk.save("map.png", &painting(900, 900)), &lossless(30.0));
+    let output = desk
+        .farscroll("bench out.fspack --window --frames 12 --json")
+        .env("DISPLAY", &display.name)
+        .output()
+        .unwrap();
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 12);
+}
+
+#[test]
 fn a_damaged_map_ends_the_window_with_its_cause() {
     let (desk, display) = (Desk::new(), Display::start("1024x600"));
     desk.write("half.png", &encoded(&painting(200, 200), image::ImageFormat::Png)[..5000]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, KeyboardShortcut, Modifiers};
-use farscroll_renderer::GpuError;
+use farscroll_renderer::{Gpu, GpuError};
 use glam::UVec2;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
@@ -15,6 +15,7 @@ use super::surface::{Surface, Unready};
 use super::{FIRST_SIZE, no_window};
 use crate::app::Switch;
 use crate::bench::{self, Flight};
+use crate::stage::Shot;
 use crate::{App, BenchReport, Error};
 
 const NAME: &str = "Farscroll";
@@ -163,40 +164,37 @@ impl Session {
     }
 
     fn redraw(&mut self) -> Result<Option<BenchReport>, Error> {
-        let flown = self
-            .flight
-            .as_mut()
-            .zip(self.app.showing.as_ref())
-            .map(|(flight, showing)| flight.start_frame(showing.stage.map()));
-        let started = Instant::now();
-        let acquired = self
-            .surface
-            .as_mut()
-            .ok_or(Unready::Lost)
-            .and_then(|surface| Ok((surface.acquire(&self.window)?, surface)));
-        let (target, surface) = match acquired {
-            Ok(ready) => ready,
-            Err(unready) => {
-                match unready {
-                    Unready::Hidden => {}
-                    Unready::TryAgain => self.want_frame(started + self.frame_gap),
-                    Unready::Lost => self.rebuild()?,
-                }
-                return Ok(None);
-            }
-        };
-        let acquired_at = Instant::now();
-        if flown.is_some_and(|shot| shot.camera.screen != surface.size()) {
+        let flying = self.flight.as_mut().zip(self.app.showing.as_ref());
+        let flown = flying.map(|(flight, showing)| flight.start_frame(showing.stage.map()));
+        if flown.is_some() && self.window.inner_size() != PhysicalSize::new(bench::SCREEN.x, bench::SCREEN.y)
+        {
             return Err(Error::NoWindow(format!(
                 "the flight needs one of {}x{} px",
                 bench::SCREEN.x,
                 bench::SCREEN.y
             )));
         }
+        let started = Instant::now();
+        match self.draw(flown) {
+            Ok((gpu, is_blurry)) => return self.after_frame(&gpu, started, is_blurry),
+            Err(Unready::Hidden) => {}
+            Err(Unready::TryAgain) => self.want_frame(started + self.frame_gap),
+            Err(Unready::Lost) => self.rebuild()?,
+        }
+        Ok(None)
+    }
 
-        let mut restarts = false;
+    /// Runs the app for one frame, and presents it. Returns the device, and whether it was blurry.
+    fn draw(&mut self, flown: Option<Shot>) -> Result<(Gpu, bool), Unready> {
+        let surface = self.surface.as_mut().ok_or(Unready::Lost)?;
+        let target = surface.acquire(&self.window)?;
+        let (gpu, started) = (surface.gpu.clone(), Instant::now());
         let mut output = self.ui.run_ui(self.input.take_egui_input(&self.window), |ui| {
-            restarts |= ui.input_mut(|input| input.consume_shortcut(&RESTART_GRAPHICS));
+            if ui.input_mut(|input| input.consume_shortcut(&RESTART_GRAPHICS)) {
+                // This takes the same road as a real loss, in the middle of a frame.
+                gpu.device.destroy();
+                _ = gpu.finish();
+            }
             self.app.update(ui);
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
@@ -205,39 +203,38 @@ impl Session {
         let frame = self.app.frame_from(flown.or(self.app.shot()));
         let is_blurry = frame.blurry || self.app.showing.is_none();
         surface.draw(&target, frame, &self.ui, output);
-        self.window.pre_present_notify();
-        surface.gpu.queue.present(target);
-        self.rebuilds = 0;
+        if !gpu.is_lost() {
+            self.window.pre_present_notify();
+            gpu.queue.present(target);
+        }
+        if !is_blurry && !self.has_been_sharp || self.app.is_on(Switch::Figures) {
+            // The device reports its own failures, and a loss is met below.
+            _ = gpu.finish();
+            self.app.frame_time = started.elapsed();
+        }
+        if gpu.is_lost() { Err(Unready::Lost) } else { Ok((gpu, is_blurry)) }
+    }
 
-        let gpu = surface.gpu.clone();
-        let is_first_sharp = !is_blurry && !self.has_been_sharp;
-        if is_first_sharp || self.app.is_on(Switch::Figures) {
-            // A failure is reported by the device, and a loss is met below.
-            _ = gpu.finish();
-            self.app.frame_time = acquired_at.elapsed();
-        }
-        if is_first_sharp {
-            self.has_been_sharp = true;
-            tracing::info!("first sharp frame");
-        }
-        if restarts {
-            gpu.device.destroy();
-            _ = gpu.finish();
-        }
+    fn after_frame(
+        &mut self,
+        gpu: &Gpu,
+        started: Instant,
+        is_blurry: bool,
+    ) -> Result<Option<BenchReport>, Error> {
+        self.rebuilds = 0;
         self.retitle();
-        if gpu.is_lost() || self.flight.is_some() {
-            self.want_frame(started);
+        if !is_blurry && !std::mem::replace(&mut self.has_been_sharp, true) {
+            tracing::info!("first sharp frame");
         }
         if let Some(error) = self.app.take_launch_failure() {
             return Err(error);
         }
-        match &mut self.flight {
-            Some(flight) => flight.end_frame(&gpu, is_blurry),
-            None => {
-                self.not_before = started + self.frame_gap;
-                Ok(None)
-            }
-        }
+        let Some(flight) = &mut self.flight else {
+            self.not_before = started + self.frame_gap;
+            return Ok(None);
+        };
+        self.wanted_at = Some(started);
+        flight.end_frame(gpu, is_blurry)
     }
 
     fn retitle(&mut self) {

@@ -112,6 +112,11 @@ impl Surface {
         for (id, changes) in textures.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
         }
+        // egui's renderer panics on a lost device.
+        if self.gpu.is_lost() {
+            textures.clear();
+            return;
+        }
         let shapes = ui.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: self.size().into(),

@@ -77,8 +77,10 @@ fn chunks_tile_the_map_and_agree_with_their_neighbours() {
         let doors: Vec<Door> = (0..10).map(|_| door(random_segment(&mut random), DoorKind::Window)).collect();
         let on_map = doors.iter().filter(|door| length_on_map_by_sampling(door.segment()) > 0.0).count();
         let chunks = placed(&cut(Scene { walls, doors, ..Scene::default() }, random.u32(2..9)));
-        let areas: Vec<Rect> =
-            chunks.iter().map(|(placement, chunk)| chunk.outline.bounds().shifted(placement.at)).collect();
+        let areas: Vec<Rect> = chunks
+            .iter()
+            .map(|(placement, chunk)| chunk.outline.bounds().transformed(&placement.world_from_chunk()))
+            .collect();
         assert_eq!(areas.iter().map(|area| area.area()).sum::<f64>(), SIZE.element_product());
 
         let mut owners = HashMap::new();

@@ -61,10 +61,6 @@ impl Rect {
         Self { min: self.min - by, max: self.max + by }
     }
 
-    pub fn shifted(self, by: DVec2) -> Self {
-        Self { min: self.min + by, max: self.max + by }
-    }
-
     /// The image under a transform that keeps axes on axes.
     pub fn transformed(self, transform: &DAffine2) -> Self {
         Self::between(transform.transform_point2(self.min), transform.transform_point2(self.max))

@@ -46,6 +46,14 @@ pub(crate) fn count_in_name(name: &str) -> Option<&str> {
     SQUARES.find(name).map(|found| found.as_str())
 }
 
+/// What to tell the user of a map whose grid was assumed. `why` is a clause, or empty.
+pub fn assumed_grid_note(px_per_square: f64, why: &str) -> String {
+    format!(
+        "assumed {px_per_square} px to a square{why}. To change that, put the map's size in squares in its name, \
+         as in cave-22x30.jpg, or give --grid PX."
+    )
+}
+
 /// Where a picture's top-left corner lies, given a point on it where grid lines cross. Both are in
 /// squares. Coordinates start at the grid lines at or before that corner.
 pub(crate) fn origin(crossing: DVec2) -> DVec2 {

@@ -23,8 +23,8 @@ mod strip;
 mod uvtt;
 
 pub use error::{Cause, Error};
+pub use grid::assumed_grid_note;
 pub use job::{Report, chunk, chunk_painted};
 pub use options::{Cutting, Encoding, OpenPortals, Options};
 pub use progress::Progress;
 pub use scene::Scene;
-pub use source::GRID_ADVICE;

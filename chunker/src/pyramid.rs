@@ -21,8 +21,10 @@ struct Pyramid<'a, W> {
     id: ArtId,
     art: &'a Art,
     encoding: Encoding,
-    /// For each level, the halves of its last even row. The top level's are added at the end.
+    /// For each level, the halves of its last even row.
     held: Vec<Vec<Raster>>,
+    /// Half of the top level, once that is made.
+    thumbnail: Option<Raster>,
     /// The last strip's tiles. Writing is one thread's work, so it waits until another is decoding.
     unwritten: Vec<(TileKey, EncodedTile)>,
 }
@@ -37,7 +39,7 @@ pub(crate) fn slice<W: Write + Send>(
 ) -> Result<(ArtId, Option<Raster>), Cause> {
     let id = pack.add_art(art.clone()).map_err(Cause::Write)?;
     let held = (1..art.levels()).map(|_| Vec::new()).collect();
-    let mut pyramid = Pyramid { pack, id, art, encoding, held, unwritten: Vec::new() };
+    let mut pyramid = Pyramid { pack, id, art, encoding, held, thumbnail: None, unwritten: Vec::new() };
     let rows = art.tile_grid(0).y;
     let (mut ready, mut next) = (Strip::new(picture.samples), Strip::new(picture.samples));
     let mut fill = picture.decoder.strips();
@@ -60,7 +62,7 @@ pub(crate) fn slice<W: Write + Send>(
             std::mem::swap(&mut ready, &mut next);
         }
         pyramid.write().map_err(Cause::Write)?;
-        Ok((id, pyramid.held.pop().and_then(|mut top| top.pop())))
+        Ok((id, pyramid.thumbnail))
     })
 }
 
@@ -85,7 +87,7 @@ impl<W: Write> Pyramid<'_, W> {
                 Raster::joined(&pairs.collect::<Vec<_>>())
             })?;
         }
-        self.held.push(halves);
+        self.thumbnail = halves.pop();
         Ok(())
     }
 

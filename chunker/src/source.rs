@@ -12,10 +12,6 @@ use crate::progress::Meter;
 use crate::uvtt::{self, Image, Uvtt};
 use crate::{Cause, Options, Scene, grid};
 
-/// For a map whose grid was assumed.
-pub const GRID_ADVICE: &str =
-    "To change that, put the map's size in squares in its name, as in cave-22x30.jpg, or give --grid PX.";
-
 pub(crate) struct Source {
     pub(crate) picture: Picture,
     pub(crate) art: Art,
@@ -58,7 +54,7 @@ impl Source {
             let misfit = grid::count_in_name(&name).map_or(String::new(), |count| {
                 format!(", since {count} squares do not fit {}x{} px", size.x, size.y)
             });
-            source.notes.push(format!("assumed {} px to a square{misfit}. {GRID_ADVICE}", pitch.x));
+            source.notes.push(grid::assumed_grid_note(pitch.x, &misfit));
         } else if options.grid.is_none() {
             source.notes.push(format!(
                 "took {} px to a square from the file's name",

@@ -122,7 +122,7 @@ impl App {
         if let Some(px) =
             pack.map().px_per_square().filter(|_| pack.manifest().grid_assumed && notes.is_empty())
         {
-            notes.push(format!("assumed {px} px to a square. {}", farscroll_chunker::GRID_ADVICE));
+            notes.push(farscroll_chunker::assumed_grid_note(px, ""));
         }
         for note in notes {
             self.notify(format!("{}: {note}", pack.manifest().title), false);

@@ -44,6 +44,14 @@ pub struct TileKey {
     pub x: u32,
 }
 
+impl ArtId {
+    /// Fails unless this is one of `count` arts. `who` is what names it.
+    pub(crate) fn check(self, count: usize, who: impl fmt::Display) -> Result<(), Fault> {
+        require!((self.0 as usize) < count, "{who} names art {}, which the manifest lacks", self.0);
+        Ok(())
+    }
+}
+
 impl Art {
     pub fn levels(&self) -> u32 {
         self.first_level_within(SMALLEST_LEVEL_SIDE) + 1

@@ -64,6 +64,18 @@ pub struct ChunkHead {
     pub bytes: u32,
 }
 
+impl ChunkId {
+    /// Fails unless this is one of `count` chunks. `who` is what names it.
+    pub(crate) fn check(self, count: usize, who: impl std::fmt::Display) -> Result<(), Fault> {
+        require!(
+            (self.0 as usize) < count,
+            "{who} names chunk {}, but the manifest counts {count} chunks, numbered from 0",
+            self.0
+        );
+        Ok(())
+    }
+}
+
 impl Chunk {
     /// A chunk with only a name and a shape.
     pub fn new(name: impl Into<String>, outline: impl Into<Outline>) -> Self {

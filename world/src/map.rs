@@ -18,18 +18,14 @@ impl Map {
         for (id, head) in heads.iter().enumerate() {
             let sound = in_range(head.bounds.min) && in_range(head.bounds.max);
             require!(sound && head.ground.is_none_or(|g| in_range(g.at)), "chunk {id} is out of range");
-            if let Some(ArtId(art)) = head.ground.map(|ground| ground.art) {
-                require!((art as usize) < arts.len(), "chunk {id} names art {art}, which the manifest lacks");
+            if let Some(ground) = head.ground {
+                ground.art.check(arts.len(), format_args!("chunk {id}"))?;
             }
         }
         let most = limits::PLACEMENTS;
         require!(placements.len() <= most, "it has {} placements; the limit is {most}", placements.len());
-        for (id, &Placement { chunk: ChunkId(chunk), at, .. }) in placements.iter().enumerate() {
-            require!(
-                (chunk as usize) < heads.len(),
-                "placement {id} names chunk {chunk}, but the manifest counts {} chunks, numbered from 0",
-                heads.len()
-            );
+        for (id, &Placement { chunk, at, .. }) in placements.iter().enumerate() {
+            chunk.check(heads.len(), format_args!("placement {id}"))?;
             require!(
                 in_range(at),
                 "placement {id} at {at} is not within {:e} squares of the origin",

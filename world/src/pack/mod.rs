@@ -21,8 +21,7 @@ pub use manifest::{Lighting, Manifest};
 pub use summary::Summary;
 pub use writer::{EncodedTile, PackWriter};
 
-use crate::error::require;
-use crate::{ArtId, Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
+use crate::{Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
 use entry::Entry;
 use index::Index;
 use store::{Archive, Folder, Store};
@@ -135,15 +134,11 @@ impl Pack {
 fn parse_chunk(bytes: &[u8], manifest: &Manifest) -> Result<Chunk, Fault> {
     let chunk: Chunk = text::parse(bytes)?;
     chunk.check()?;
-    if let Some(ArtId(art)) = chunk.ground.map(|ground| ground.art) {
-        require!((art as usize) < manifest.arts.len(), "it names art {art}, which the manifest lacks");
+    if let Some(ground) = chunk.ground {
+        ground.art.check(manifest.arts.len(), "it")?;
     }
-    for &ChunkId(id) in chunk.neighbours.iter().chain(chunk.exits.iter().flat_map(|exit| &exit.leads_to)) {
-        require!(
-            id < manifest.chunks,
-            "it names chunk {id}, but the manifest counts {} chunks, numbered from 0",
-            manifest.chunks
-        );
+    for id in chunk.neighbours.iter().chain(chunk.exits.iter().flat_map(|exit| &exit.leads_to)) {
+        id.check(manifest.chunks as usize, "it")?;
     }
     Ok(chunk)
 }

@@ -19,7 +19,8 @@ fn pattern(text: &str) -> Regex {
 static SQUARES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(\d+)[ _]?[x×][ _]?(\d+)"));
 static PIXELS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(\d+(?:\.\d+)?)[ _-]?(?:ppi|dpi|ppg|pps)"));
 /// A larger number before `px` is as likely to be the picture's width.
-static SMALL_PIXELS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:^|[^\dx])([12]?\d\d|300)[ _-]?px"));
+static SMALL_PIXELS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)(?:^|[^\dx])([12]?\d\d(?:\.\d+)?|300)[ _-]?px"));
 
 /// Pixels to a square, across and down, for a picture of `size` pixels.
 ///
@@ -85,6 +86,7 @@ mod tests {
             ("cave 2200x3000", None),
             ("cave 20x20", None),
             ("cave-70px", Some(70.0)),
+            ("cave-70.45px", Some(70.45)),
             ("cave 1200px", None),
             ("cave 0x0", None),
             ("cave", None),

@@ -22,9 +22,17 @@ pub struct Cli {
 pub enum Command {
     /// Slice maps into a pack
     Chunk(Chunk),
-    /// Say what a pack holds
+    /// Start a game
+    New(New),
+    /// Run commands in a game as the GM, and save it
+    Run(Run),
+    /// Print the reference of the commands that `run` and the console take
+    Commands,
+    /// Say what a pack or a game holds
     Info(Info),
-    /// Open a pack or a map in the window
+    /// Give the area in sight from each of some points
+    Sight(Sight),
+    /// Open a game, a pack or a map in the window
     View(View),
     /// Draw one frame to a PNG, with no display
     Render(Render),
@@ -96,8 +104,43 @@ enum Portals {
 }
 
 #[derive(Args)]
+pub struct New {
+    /// A map for each; a raw map's pack is saved beside the game [default: an open grid]
+    #[arg(value_name = "PACK")]
+    pub packs: Vec<PathBuf>,
+    /// The game to write
+    #[arg(short, long, value_name = "GAME")]
+    pub output: PathBuf,
+    /// Print what `info --json` would
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub game: PathBuf,
+    /// A file with a command on each line [default: standard input]
+    pub script: Option<PathBuf>,
+    /// Carry on after a command is refused
+    #[arg(long)]
+    pub keep_going: bool,
+}
+
+#[derive(Args)]
+pub struct Sight {
+    /// A game, a pack, or the folder that one was unzipped to
+    pub file: PathBuf,
+    /// A file with `x y` on each line
+    #[arg(long, value_name = "FILE")]
+    pub eyes: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct Info {
-    /// A pack, or the folder that it was unzipped to
+    /// A game, a pack, or the folder that one was unzipped to
     pub file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -129,7 +172,7 @@ enum Overlay {
 
 #[derive(Args)]
 pub struct View {
-    /// A pack, its folder, or a map to chunk into the cache first
+    /// A game, a pack, its folder, or a map to chunk into the cache first
     pub file: PathBuf,
     #[command(flatten)]
     pub framing: Framing,
@@ -139,7 +182,7 @@ pub struct View {
 
 #[derive(Args)]
 pub struct Render {
-    /// A pack, or the folder that it was unzipped to [default: the built-in map]
+    /// A game, a pack, or the folder that one was unzipped to [default: the built-in map]
     pub file: Option<PathBuf>,
     /// The picture to write
     #[arg(short, long, value_name = "PNG")]
@@ -150,17 +193,23 @@ pub struct Render {
     #[command(flatten)]
     pub framing: Framing,
     /// Draw the art and nothing over it
-    #[arg(long, conflicts_with = "show")]
-    art_only: bool,
+    #[arg(long, conflicts_with_all = ["show", "eye", "player"])]
+    pub art_only: bool,
+    /// Draw what can be seen from this point
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec2>,
+    /// Draw a game as this player has it; `party` is all of them [default: the GM]
+    #[arg(long = "as", value_name = "PLAYER", conflicts_with = "eye")]
+    pub player: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Bench {
-    /// A pack, or the folder that it was unzipped to
+    /// A pack, the folder that it was unzipped to, or a game for its map
     pub file: PathBuf,
     /// What is drawn
     #[arg(long, value_enum, default_value_t = BenchScene::Art)]
-    scene: BenchScene,
+    pub scene: BenchScene,
     /// How many frames to draw, at 60 a second
     #[arg(long, value_name = "N", default_value_t = 900, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub frames: u32,
@@ -173,9 +222,11 @@ pub struct Bench {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum BenchScene {
+pub enum BenchScene {
     /// The art alone
     Art,
+    /// With a walking token's sight, 12 lights, fog, 30 tokens and a path
+    Lit,
 }
 
 impl Import {

@@ -1,6 +1,7 @@
 //! The `farscroll` command: parse, call one library function, print.
 
 mod args;
+mod games;
 mod print;
 
 use std::process::ExitCode;
@@ -26,8 +27,9 @@ fn main() -> ExitCode {
     let cli = Cli::from_args();
     quieten_mesa();
     start_logging();
-    let Err(error) = run(cli, started) else {
-        return ExitCode::SUCCESS;
+    let error = match run(cli, started) {
+        Ok(status) => return status,
+        Err(error) => error,
     };
     eprintln!("farscroll: {error}");
     match error.downcast_ref::<farscroll_chunker::Error>() {
@@ -53,7 +55,7 @@ fn start_logging() {
     tracing_subscriber::registry().with(to_stderr).with(filter).init();
 }
 
-fn run(cli: Cli, started: Instant) -> Result<()> {
+fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
     match cli.command {
         None => viewer::run(Launch::default())?,
         Some(Command::View(args)) => {
@@ -64,21 +66,25 @@ fn run(cli: Cli, started: Instant) -> Result<()> {
             })?;
         }
         Some(Command::Chunk(args)) => chunk(&args)?,
-        Some(Command::Info(args)) => {
-            let summary = viewer::open_pack(&args.file)?.summary()?;
-            if args.json { print::json(&summary) } else { print::summary(&summary) }?;
-        }
+        Some(Command::New(args)) => games::new(&args)?,
+        Some(Command::Run(args)) => return games::run(args),
+        Some(Command::Commands) => print::line(farscroll_table::reference().trim_end())?,
+        Some(Command::Info(args)) => games::info(&args.file, args.json)?,
+        Some(Command::Sight(args)) => games::sight(&args)?,
         Some(Command::Render(args)) => {
-            let pack = args.file.as_deref().map_or_else(viewer::builtin, viewer::open_pack)?;
-            viewer::render(pack, &args.framing.framing(), args.size, &args.output)?;
+            viewer::render(games::subject(&args)?, &args.framing.framing(), args.size, &args.output)?;
         }
         Some(Command::Bench(args)) => {
             let fly = if args.window { viewer::bench_in_window } else { viewer::bench };
-            let report = fly(viewer::open_pack(&args.file)?, args.frames, started)?;
+            let scene = match args.scene {
+                args::BenchScene::Art => viewer::BenchScene::Art,
+                args::BenchScene::Lit => viewer::BenchScene::Lit,
+            };
+            let report = fly(games::pack(&args.file)?, scene, args.frames, started)?;
             if args.json { print::json(&report) } else { print::bench(&report) }?;
         }
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn chunk(args: &args::Chunk) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use farscroll_table::Failure;
 use farscroll_viewer::BenchReport;
 use farscroll_world::Summary;
 use serde::Serialize;
@@ -18,7 +19,7 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
     line(&serde_json::to_string(value)?)
 }
 
-fn table(rows: &[(&str, String)]) -> io::Result<()> {
+pub fn table(rows: &[(&str, String)]) -> io::Result<()> {
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     rows.iter().try_for_each(|(name, value)| line(&format!("{name:width$}  {value}")))
 }
@@ -47,6 +48,22 @@ pub fn summary(summary: &Summary) -> io::Result<()> {
         ("Lights", summary.lights.to_string()),
         ("Tags", if tags.is_empty() { "none".to_owned() } else { tags.join(", ") }),
     ])
+}
+
+/// The line that was refused, with a mark under the wrong word.
+pub fn failure(script: &str, failure: &Failure) {
+    const LONGEST_SHOWN: usize = 200;
+    let Failure { line_number, line, message, span } = failure;
+    eprintln!("farscroll: {script}:{line_number}: {message}");
+    if let Some(span) = span.clone().filter(|_| line.len() <= LONGEST_SHOWN) {
+        let [before, wrong] = [&line[..span.start], &line[span]].map(|part| part.chars().count());
+        eprintln!(
+            "    {}\n    {}{}",
+            line.replace(char::is_control, " "),
+            " ".repeat(before),
+            "^".repeat(wrong.max(1))
+        );
+    }
 }
 
 pub fn bench(report: &BenchReport) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Cuts a scene into rectangular chunks on grid lines.
 
 use farscroll_world::{
-    ArtId, Chunk, ChunkId, Door, DoorKind, Exit, Ground, Light, LocalId, Rect, Segment, Wall, limits,
+    ArtId, Chunk, ChunkId, Door, DoorKind, Exit, Ground, Light, LocalId, Rect, Segment, Wall, limits, tidy,
 };
 use glam::{DVec2, IVec2, dvec2, ivec2};
 use rustc_hash::FxHashMap;
@@ -14,11 +14,6 @@ use crate::{Cause, Cutting, Scene};
 const BEYOND: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 /// Cutting multiplies walls; this bounds what a file of long ones can make of itself.
 const MOST_WALL_PIECES: usize = 20_000_000;
-
-/// Positions are kept to a millionth of a square, which keeps the RON readable.
-fn tidy(point: DVec2) -> DVec2 {
-    (point * 1e6).round() / 1e6 + 0.0
-}
 
 /// What lies in one cell, in the map's coordinates.
 #[derive(Default)]
@@ -104,7 +99,13 @@ impl Cut {
                 cell[axis] > 0 && piece.from[axis] == corner[axis] && piece.to[axis] == corner[axis]
             };
             let contents = self.contents.entry(cell).or_default();
-            contents.walls.push(Wall { id, from: piece.from, to: piece.to, copy: on_cut(0) || on_cut(1) });
+            contents.walls.push(Wall {
+                id,
+                from: piece.from,
+                to: piece.to,
+                copy: on_cut(0) || on_cut(1),
+                blocks: Default::default(),
+            });
             contents.barriers.push(piece);
         }
         pieces.len()

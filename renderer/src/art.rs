@@ -7,6 +7,7 @@ use farscroll_world::{GUTTER, Rect, TileKey};
 use glam::{DVec2, UVec2};
 
 use crate::mesh::{Pipeline, QUAD, Recipe, Vertices, clip_from_screen};
+use crate::textures::Bindings;
 use crate::tiles::Tiles;
 use crate::{BACKGROUND, Gpu, Picture};
 
@@ -36,16 +37,20 @@ pub(crate) struct ArtPainter {
     batches: Vec<Batch>,
 }
 
+pub(crate) fn recipe(format: wgpu::TextureFormat, tile: &Bindings, shade: &Bindings) -> Recipe {
+    Recipe {
+        name: "art",
+        shader: farscroll_shaders::ART,
+        attributes: &ATTRIBUTES,
+        texture: Some(tile.layout.clone()),
+        shade: shade.layout.clone(),
+        format,
+        blends: false,
+    }
+}
+
 impl ArtPainter {
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, tile_layout: &wgpu::BindGroupLayout) -> Self {
-        let recipe = Recipe {
-            name: "art",
-            shader: farscroll_shaders::ART,
-            attributes: &ATTRIBUTES,
-            bindings: Some(tile_layout.clone()),
-            format,
-            blends: false,
-        };
+    pub(crate) fn new(gpu: &Gpu, recipe: Recipe) -> Self {
         let translucent = Pipeline::new(gpu, Recipe { blends: true, ..recipe.clone() });
         Self {
             opaque: Pipeline::new(gpu, recipe),
@@ -100,11 +105,12 @@ impl ArtPainter {
             // SAFETY: unblended art is drawn first and replaces every pixel, so none is ever read.
             return wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
         }
-        let [r, g, b] = picture.backdrop.unwrap_or(BACKGROUND).map(|channel| f64::from(channel) / 255.0);
+        let colour = if picture.shade.is_some() { [0; 3] } else { picture.backdrop.unwrap_or(BACKGROUND) };
+        let [r, g, b] = colour.map(|channel| f64::from(channel) / 255.0);
         wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
     }
 
-    fn covers(&self, picture: &Picture) -> bool {
+    pub(crate) fn covers(&self, picture: &Picture) -> bool {
         /// Past this, looking for overlaps costs more than it saves.
         const MOST_PATCHES: usize = 400;
         let areas = || picture.patches.iter().map(|patch| patch.on_screen);
@@ -115,7 +121,7 @@ impl ArtPainter {
             && areas().enumerate().all(|(index, a)| areas().take(index).all(|b| a.overlap(b).is_none()))
     }
 
-    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, screen: UVec2) {
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, screen: UVec2, is_shaded: bool) {
         let count = self.vertices.bind(pass);
         let whole = Rect::new(DVec2::ZERO, screen.as_dvec2());
         let mut scissor = whole;
@@ -128,7 +134,7 @@ impl ArtPainter {
         for batch in
             self.batches.iter().filter(|batch| !batch.vertices.is_empty() && batch.vertices.end <= count)
         {
-            pass.set_pipeline(if batch.opaque { self.opaque.get() } else { self.translucent.get() });
+            pass.set_pipeline(if batch.opaque { &self.opaque } else { &self.translucent }.get(is_shaded));
             pass.set_bind_group(0, &batch.binding, &[]);
             cut_to(pass, batch.scissor.unwrap_or(whole));
             pass.draw(batch.vertices.clone(), 0..1);

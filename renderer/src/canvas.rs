@@ -3,7 +3,7 @@
 use glam::UVec2;
 use image::RgbImage;
 
-use crate::tiles::{extent, rgba_texture};
+use crate::textures::{extent, rgba_texture};
 use crate::{Gpu, GpuError};
 
 /// Rows are read back a band at a time, since a whole picture may not fit one buffer.

@@ -8,7 +8,7 @@ use glyphon::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Colour, Gpu, Label, Mark, Picture};
+use crate::{Colour, Gpu, Label, Mark, Picture, Place};
 
 const PLATE: Colour = [12, 13, 16, 215];
 /// Shaped texts are kept until there are this many.
@@ -84,10 +84,19 @@ impl LabelPainter {
         let areas = picture.labels.iter().filter_map(|label| {
             let (buffer, size) = self.shaped.get(&key(label))?;
             let padding = (dvec2(0.45, 0.2) * f64::from(label.size)).round();
-            let area = Rect::new(label.within.min.round(), size + 2.0 * padding).overlap(label.within)?;
-            plates.push(Mark::Bar { area, colour: PLATE });
+            let padded = size + 2.0 * padding;
+            let (corner, within) = match label.place {
+                Place::Within(within) => (within.min, Some(within)),
+                Place::Below(point) => (point - dvec2(padded.x / 2.0, 0.0), None),
+                Place::On(point) => (point - padded / 2.0, None),
+            };
+            let whole = Rect::new(corner.round(), padded);
+            let area = whole.overlap(within.unwrap_or(whole))?;
+            if !matches!(label.place, Place::On(_)) {
+                plates.push(Mark::Bar { area, colour: PLATE });
+            }
             let (start, min, max) =
-                ((label.within.min.round() + padding).as_vec2(), area.min.as_ivec2(), area.max.as_ivec2());
+                ((whole.min + padding).as_vec2(), area.min.as_ivec2(), area.max.as_ivec2());
             let [r, g, b, a] = label.colour;
             Some(TextArea {
                 buffer,

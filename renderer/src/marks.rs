@@ -1,110 +1,192 @@
-//! Draws bars, lines and rings over the art. Lyon turns the strokes into triangles.
+//! Draws marks over the art, in their order. Lyon turns the strokes into triangles.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use farscroll_world::Rect;
-use glam::{DVec2, UVec2, dvec2};
+use glam::{DVec2, UVec2, Vec2, dvec2};
 use lyon::math::Point;
-use lyon::path::{LineCap, PathEvent};
+use lyon::path::{LineCap, LineJoin, Polygon};
 use lyon::tessellation::{BuffersBuilder, StrokeOptions, StrokeTessellator, StrokeVertex, VertexBuffers};
 
 use crate::mesh::{Pipeline, QUAD, Recipe, Vertices, clip_from_screen};
+use crate::tiles::Tiles;
 use crate::{Colour, Gpu, Mark};
 
-const ATTRIBUTES: [wgpu::VertexAttribute; 3] =
-    wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4];
+const ATTRIBUTES: [wgpu::VertexAttribute; 5] =
+    wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Float32x2];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Vertex {
     position: [f32; 2],
-    across: [f32; 2],
+    /// Across a stroke, from a disc's centre, or within a picture.
+    within: [f32; 2],
     colour: Colour,
+    rim: Colour,
+    radii: [f32; 2],
+}
+
+#[derive(PartialEq)]
+enum Brush {
+    Flat,
+    Disc,
+    Picture(wgpu::BindGroup),
 }
 
 pub(crate) struct MarkPainter {
-    pipeline: Pipeline,
+    flat: Pipeline,
+    disc: Pipeline,
+    picture: Pipeline,
     vertices: Vertices,
+    batches: Vec<(Brush, Range<u32>)>,
     stroker: StrokeTessellator,
+    stroke: VertexBuffers<Vertex, u32>,
 }
 
 fn narrow(point: DVec2) -> Point {
     point.as_vec2().to_array().into()
 }
 
+/// A convex polygon's corners, as triangles.
+fn fan<T: Copy>(corners: &[T]) -> impl Iterator<Item = T> {
+    corners.windows(2).skip(1).flat_map(|side| [corners[0], side[0], side[1]])
+}
+
 impl MarkPainter {
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let recipe = Recipe {
-            name: "marks",
-            shader: farscroll_shaders::MARKS,
-            attributes: &ATTRIBUTES,
-            bindings: None,
-            format,
-            blends: true,
-        };
+    /// `art` is the recipe for art, which pictures follow.
+    pub(crate) fn new(gpu: &Gpu, art: &Recipe) -> Self {
+        let picture = Recipe { attributes: &ATTRIBUTES, blends: true, ..art.clone() };
+        let plain =
+            |name, shader| Pipeline::new(gpu, Recipe { name, shader, texture: None, ..picture.clone() });
         Self {
-            pipeline: Pipeline::new(gpu, recipe),
+            flat: plain("marks", farscroll_shaders::MARKS),
+            disc: plain("discs", farscroll_shaders::DISC),
+            picture: Pipeline::new(gpu, picture),
             vertices: Vertices::default(),
+            batches: Vec::new(),
             stroker: StrokeTessellator::new(),
+            stroke: VertexBuffers::new(),
         }
     }
 
-    pub(crate) fn prepare<'a>(&mut self, gpu: &Gpu, marks: impl Iterator<Item = &'a Mark>, screen: UVec2) {
+    pub(crate) fn prepare<'a>(
+        &mut self,
+        gpu: &Gpu,
+        marks: impl Iterator<Item = &'a Mark>,
+        screen: UVec2,
+        tiles: &mut Tiles,
+    ) {
         let mut vertices = Vec::new();
-        let mut stroke = VertexBuffers::new();
-        for mark in marks {
-            if let Mark::Bar { area, colour } = *mark {
-                let vertex = |corner: usize| Vertex {
-                    position: clip_from_screen(area.corners()[corner], screen),
-                    across: [0.0, 1.0],
-                    colour,
-                };
-                vertices.extend(QUAD.map(vertex));
-            } else {
-                stroke.clear();
-                self.stroke(mark, screen, &mut stroke);
-                vertices.extend(stroke.indices.iter().map(|&index| stroke.vertices[index as usize]));
+        let at = |point: DVec2| Vertex { position: clip_from_screen(point, screen), ..Vertex::default() };
+        let solid = |point: DVec2, colour: Colour| Vertex { within: [0.0, 1.0], colour, ..at(point) };
+        self.batches.clear();
+        for mark in marks.filter(|mark| mark.touches(Rect::new(DVec2::ZERO, screen.as_dvec2()))) {
+            let (first, mut brush) = (vertices.len() as u32, Brush::Flat);
+            match *mark {
+                Mark::Bar { area, colour } => {
+                    vertices.extend(QUAD.map(|corner| solid(area.corners()[corner], colour)))
+                }
+                Mark::Fill { ref corners, colour } => {
+                    vertices.extend(fan(corners).map(|point| solid(point, colour)))
+                }
+                Mark::Disc { centre, radius, rim_width, fill, rim } => {
+                    // An octagon wastes few pixels on a large disc; a small one is not worth its triangles.
+                    let (near, far) = ((radius + 1.0) * std::f32::consts::FRAC_PI_8.tan(), radius + 1.0);
+                    let quarter: &[Vec2] = if radius > 16.0 {
+                        &[Vec2::new(far, near), Vec2::new(near, far)]
+                    } else {
+                        &[Vec2::splat(far)]
+                    };
+                    let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+                    let corners: Vec<Vec2> = turns
+                        .iter()
+                        .flat_map(|turn| quarter.iter().map(|&corner| turn.rotate(corner)))
+                        .collect();
+                    let radii = [radius - rim_width, radius];
+                    vertices.extend(fan(&corners).map(|offset| Vertex {
+                        within: offset.into(),
+                        colour: fill,
+                        rim,
+                        radii,
+                        ..at(centre + offset.as_dvec2())
+                    }));
+                    brush = Brush::Disc;
+                }
+                Mark::Picture { ref image, corners } => {
+                    let uvs = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+                    vertices.extend(QUAD.map(|corner| Vertex { within: uvs[corner], ..at(corners[corner]) }));
+                    brush = Brush::Picture(tiles.picture(gpu, image));
+                }
+                Mark::Line { .. } | Mark::Path { .. } | Mark::Ring { .. } => {
+                    self.stroke(mark, screen);
+                    vertices.extend(
+                        self.stroke.indices.iter().map(|&index| self.stroke.vertices[index as usize]),
+                    );
+                }
+            }
+            match self.batches.last_mut() {
+                Some((last, range)) if *last == brush => range.end = vertices.len() as u32,
+                _ => self.batches.push((brush, first..vertices.len() as u32)),
             }
         }
         self.vertices.fill(gpu, &vertices);
     }
 
-    fn stroke(&mut self, mark: &Mark, screen: UVec2, mesh: &mut VertexBuffers<Vertex, u32>) {
-        let (Mark::Line { width, colour, .. } | Mark::Ring { width, colour, .. }) = *mark else { return };
+    fn stroke(&mut self, mark: &Mark, screen: UVec2) {
+        self.stroke.clear();
+        let (Mark::Line { width, colour, .. }
+        | Mark::Path { width, colour, .. }
+        | Mark::Ring { width, colour, .. }) = *mark
+        else {
+            return;
+        };
         // Half a pixel more on each side holds the edge that the shader fades.
         let reach = width / 2.0 + 0.5;
         let options =
             StrokeOptions::tolerance(0.1).with_line_width(2.0 * reach).with_line_cap(LineCap::Square);
-        let mut out = BuffersBuilder::new(mesh, |vertex: StrokeVertex| Vertex {
+        let mut out = BuffersBuilder::new(&mut self.stroke, |vertex: StrokeVertex| Vertex {
             position: clip_from_screen(dvec2(vertex.position().x.into(), vertex.position().y.into()), screen),
-            across: [vertex.side().to_f32() * reach, reach],
+            within: [vertex.side().to_f32() * reach, reach],
             colour,
+            ..Vertex::default()
         });
         let near_screen = Rect::new(DVec2::ZERO, screen.as_dvec2()).grown((2.0 * reach).into());
         let outcome = match *mark {
             Mark::Line { along, .. } => near_screen.clip(along).map_or(Ok(()), |part| {
-                let (from, to) = (narrow(part.from), narrow(part.to));
-                let path = [
-                    PathEvent::Begin { at: from },
-                    PathEvent::Line { from, to },
-                    PathEvent::End { last: to, first: from, close: false },
-                ];
-                self.stroker.tessellate(path, &options, &mut out)
+                let points = &[narrow(part.from), narrow(part.to)];
+                self.stroker.tessellate_polygon(Polygon { points, closed: false }, &options, &mut out)
             }),
-            Mark::Ring { centre, radius, .. } if mark.touches(near_screen) => {
+            Mark::Path { ref points, is_closed, .. } => {
+                let points = &points.iter().copied().map(narrow).collect::<Vec<_>>();
+                let options = options.with_line_join(LineJoin::Round).with_tolerance(0.3);
+                self.stroker.tessellate_polygon(Polygon { points, closed: is_closed }, &options, &mut out)
+            }
+            Mark::Ring { centre, radius, .. } => {
                 self.stroker.tessellate_circle(narrow(centre), radius, &options, &mut out)
             }
             _ => Ok(()),
         };
         if let Err(cause) = outcome {
-            tracing::debug!("{mark:?} was not drawn: {cause}");
+            tracing::debug!("a stroke was not drawn: {cause}");
         }
     }
 
-    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass) {
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, is_shaded: bool) {
         let count = self.vertices.bind(pass);
-        if count > 0 {
-            pass.set_pipeline(self.pipeline.get());
-            pass.draw(0..count, 0..1);
+        for (brush, vertices) in
+            self.batches.iter().filter(|(_, range)| !range.is_empty() && range.start < count)
+        {
+            let pipeline = match brush {
+                Brush::Flat => &self.flat,
+                Brush::Disc => &self.disc,
+                Brush::Picture(binding) => {
+                    pass.set_bind_group(0, binding, &[]);
+                    &self.picture
+                }
+            };
+            pass.set_pipeline(pipeline.get(is_shaded));
+            pass.draw(vertices.start..vertices.end.min(count), 0..1);
         }
     }
 }

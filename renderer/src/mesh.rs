@@ -49,11 +49,11 @@ impl Vertices {
     }
 }
 
-/// A pipeline that is built on first use.
+/// A pipeline without the shade and one with it, each built on first use.
 pub(crate) struct Pipeline {
     device: wgpu::Device,
     recipe: Recipe,
-    built: std::cell::OnceCell<wgpu::RenderPipeline>,
+    built: [std::cell::OnceCell<wgpu::RenderPipeline>; 2],
 }
 
 #[derive(Clone)]
@@ -61,7 +61,8 @@ pub(crate) struct Recipe {
     pub(crate) name: &'static str,
     pub(crate) shader: &'static str,
     pub(crate) attributes: &'static [wgpu::VertexAttribute],
-    pub(crate) bindings: Option<wgpu::BindGroupLayout>,
+    pub(crate) texture: Option<wgpu::BindGroupLayout>,
+    pub(crate) shade: wgpu::BindGroupLayout,
     pub(crate) format: wgpu::TextureFormat,
     /// Whether the shader's premultiplied colour is laid over the target, or replaces it.
     pub(crate) blends: bool,
@@ -69,21 +70,22 @@ pub(crate) struct Recipe {
 
 impl Pipeline {
     pub(crate) fn new(gpu: &Gpu, recipe: Recipe) -> Self {
-        Self { device: gpu.device.clone(), recipe, built: std::cell::OnceCell::new() }
+        Self { device: gpu.device.clone(), recipe, built: Default::default() }
     }
 
-    pub(crate) fn get(&self) -> &wgpu::RenderPipeline {
-        self.built.get_or_init(|| self.build())
+    pub(crate) fn get(&self, is_shaded: bool) -> &wgpu::RenderPipeline {
+        self.built[usize::from(is_shaded)].get_or_init(|| self.build(is_shaded))
     }
 
-    fn build(&self) -> wgpu::RenderPipeline {
-        let Recipe { name, shader, attributes, bindings, format, blends } = &self.recipe;
+    fn build(&self, is_shaded: bool) -> wgpu::RenderPipeline {
+        let Recipe { name, shader, attributes, texture, shade, format, blends } = &self.recipe;
+        let start = if is_shaded { farscroll_shaders::SHADE } else { farscroll_shaders::NO_SHADE };
         let label = Some(*name);
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,
-            source: wgpu::ShaderSource::Wgsl((*shader).into()),
+            source: wgpu::ShaderSource::Wgsl([start, shader].concat().into()),
         });
-        let bind_group_layouts: Vec<_> = bindings.iter().map(Some).collect();
+        let bind_group_layouts = [texture.as_ref(), is_shaded.then_some(shade)];
         let layout = wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &bind_group_layouts,

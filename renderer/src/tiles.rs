@@ -4,11 +4,15 @@
 //! their own size. When a tile arrives, it and its neighbours fill each other's gutters, so that
 //! filtering across their borders gives what it would on the uncut picture.
 
+use std::sync::{Arc, Weak};
+
 use farscroll_world::{GUTTER, TILE_SIDE, TileChange, TileImage, TileKey};
 use glam::{IVec2, UVec2, ivec2};
+use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
 use crate::Gpu;
+use crate::textures::{Bindings, extent, sampled_texture, write};
 
 const MOST_SPARES: usize = 8;
 /// A side's strip includes two corners, which may be stale. So true corners are copied last.
@@ -35,57 +39,31 @@ pub(crate) struct Tiles {
     resident: FxHashMap<TileKey, Tile>,
     /// Whole tiles' textures, kept to be filled again.
     spares: Vec<Tile>,
-    layout: wgpu::BindGroupLayout,
-    sampler: wgpu::Sampler,
-}
-
-pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
-}
-
-pub(crate) fn rgba_texture(gpu: &Gpu, name: &str, size: UVec2, usage: wgpu::TextureUsages) -> wgpu::Texture {
-    gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some(name),
-        size: extent(size),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: usage | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    })
+    /// By address, which the weak pointer keeps from being used again.
+    pictures: FxHashMap<usize, (Weak<RgbaImage>, wgpu::BindGroup)>,
+    pub(crate) bindings: Bindings,
 }
 
 impl Tiles {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::FRAGMENT,
-            ty,
-            count: None,
-        };
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let entries =
-            [entry(0, texture), entry(1, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering))];
-        let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("tile"),
-            entries: &entries,
-        });
-        let linear = wgpu::FilterMode::Linear;
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: linear,
-            min_filter: linear,
-            ..Default::default()
-        });
-        Self { resident: FxHashMap::default(), spares: Vec::new(), layout, sampler }
+        Self {
+            resident: FxHashMap::default(),
+            spares: Vec::new(),
+            pictures: FxHashMap::default(),
+            bindings: Bindings::new(gpu, false),
+        }
     }
 
-    pub(crate) fn layout(&self) -> &wgpu::BindGroupLayout {
-        &self.layout
+    /// A picture that is not art, uploaded when it is first drawn.
+    pub(crate) fn picture(&mut self, gpu: &Gpu, image: &Arc<RgbaImage>) -> wgpu::BindGroup {
+        let address = Arc::as_ptr(image).addr();
+        if !self.pictures.contains_key(&address) {
+            self.pictures.retain(|_, (image, _)| image.strong_count() > 0);
+            let texture = sampled_texture(gpu, "picture", image.dimensions().into());
+            write(gpu, &texture, image);
+            self.pictures.insert(address, (Arc::downgrade(image), self.bindings.bind(gpu, &texture, None)));
+        }
+        self.pictures[&address].1.clone()
     }
 
     pub(crate) fn get(&self, key: TileKey) -> Option<&Tile> {
@@ -119,34 +97,13 @@ impl Tiles {
     fn upload(&mut self, gpu: &Gpu, image: &TileImage) -> Tile {
         let size = image.size + 2 * GUTTER;
         let tile = self.spares.pop_if(|spare| spare.size == size).unwrap_or_else(|| self.create(gpu, size));
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(size.x * 4), rows_per_image: None };
-        gpu.queue.write_texture(
-            tile.texture.as_image_copy(),
-            image.texels.as_flattened(),
-            layout,
-            extent(size),
-        );
+        write(gpu, &tile.texture, image.texels.as_flattened());
         Tile { opaque: image.opaque, ..tile }
     }
 
     fn create(&self, gpu: &Gpu, size: UVec2) -> Tile {
-        let texture = rgba_texture(
-            gpu,
-            "tile",
-            size,
-            wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-        );
-        let view = texture.create_view(&Default::default());
-        let entries = [
-            wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&self.sampler) },
-        ];
-        let binding = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &entries,
-        });
+        let texture = sampled_texture(gpu, "tile", size);
+        let binding = self.bindings.bind(gpu, &texture, None);
         Tile { texture, binding, size, opaque: true }
     }
 

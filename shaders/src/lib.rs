@@ -1,27 +1,29 @@
-//! The WGSL sources. Each has entry points named `vertex` and `fragment`.
+//! The WGSL sources. A whole shader is one of the two shades and then one of the primitives, which
+//! has entry points named `vertex` and `fragment`.
+
+pub const SHADE: &str = include_str!("shade.wgsl");
+pub const NO_SHADE: &str = include_str!("no_shade.wgsl");
 
 pub const ART: &str = include_str!("art.wgsl");
+pub const DISC: &str = include_str!("disc.wgsl");
 pub const MARKS: &str = include_str!("marks.wgsl");
 
 #[cfg(test)]
 mod tests {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+    use super::*;
+
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        let mut checked = 0;
-        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
-            let path = entry.unwrap().path();
-            if path.extension().is_some_and(|extension| extension == "wgsl") {
-                let source = std::fs::read_to_string(&path).unwrap();
-                let module = naga::front::wgsl::parse_str(&source)
-                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-                Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
-                let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
-                assert_eq!(names, ["vertex", "fragment"], "{}", path.display());
-                checked += 1;
-            }
+        for source in
+            [SHADE, NO_SHADE].iter().flat_map(|shade| [ART, DISC, MARKS].map(|body| [shade, body].concat()))
+        {
+            let module = naga::front::wgsl::parse_str(&source)
+                .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+            Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+            let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
+            assert_eq!(names, ["vertex", "fragment"]);
         }
-        assert!(checked > 0);
     }
 }

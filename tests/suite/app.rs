@@ -68,7 +68,7 @@ impl Viewer {
         self.0.run_steps(3);
         let frame =
             eventually("loading to end", || Some(self.app().frame()).filter(|frame| frame.pending == 0));
-        (frame.picture.marks.len(), frame.picture.labels.len())
+        (frame.picture.marks.len() + frame.picture.ground.len(), frame.picture.labels.len())
     }
 }
 
@@ -189,7 +189,7 @@ fn a_dropped_file_that_cannot_be_opened_is_named_and_the_map_stays() {
         viewer.0.step();
         viewer.0.query_by_label_contains("bad.fspack: not a pack").map(drop)
     });
-    assert_eq!(viewer.app().title(), Some("map"));
+    assert_eq!(viewer.app().title().as_deref(), Some("map"));
     viewer.0.key_press(Key::Escape);
     viewer.0.run_steps(3);
     assert!(viewer.0.query_by_label_contains("bad.fspack").is_none());

@@ -65,6 +65,7 @@ fn map_with(place: impl FnMut(Placement) -> Placement) -> Map {
     let corners = || (0..65 * 65).map(|n| dvec2(f64::from(n % 65), f64::from(n / 65)) * 10.0);
     let bounds = Rect::new(DVec2::ZERO, DVec2::splat(10.0));
     let heads = corners().map(|at| ChunkHead {
+        reach: Default::default(),
         bounds,
         is_rect: true,
         ground: Some(Ground { art: ArtId(0), at }),
@@ -78,8 +79,9 @@ fn map_with(place: impl FnMut(Placement) -> Placement) -> Map {
     Map::new(vec![art], heads.collect(), placements.map(place).collect()).unwrap()
 }
 
-fn view(centre: DVec2, zoom: f64, pan: DVec2) -> View {
+fn view(centre: DVec2, zoom: f64, pan: DVec2) -> View<'static> {
     View {
+        explored: None,
         camera: Camera { centre, zoom, screen: SCREEN },
         look_ahead: Some(Motion { pan, zoom: 0.0 }),
         whole_chunks: false,

@@ -1,24 +1,30 @@
 //! The viewer's state, and what each action does to it. It needs no window.
 
-use std::path::PathBuf;
-use std::sync::mpsc::Receiver;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use farscroll_chunker::Options;
+use farscroll_table::Table;
 use farscroll_world::{Camera, Pack};
 use glam::UVec2;
 
-use crate::opening::{self, Opening};
-use crate::rig::{Rig, native_zoom};
-use crate::stage::{Frame, Framing, Shot, Stage};
-use crate::{Error, Overlays, builtin, controls, panels};
+use crate::controls::{self, Controls, Grab};
+use crate::dialog::{Answer, Picker, Prompt};
+use crate::opening::{self, Opened, Opening};
+use crate::play::Play;
+use crate::rig::native_zoom;
+use crate::scene::Hand;
+use crate::showing::Showing;
+use crate::stage::{Frame, Framing, Shot};
+use crate::{Error, Overlays, builtin, importer, keep, panels};
 
 const MOST_NOTICES: usize = 4;
 
 /// What the window starts with.
 #[derive(Default)]
 pub struct Launch {
-    /// A pack or a raw map. With `None`, the built-in map.
+    /// A game, a pack or a raw map. With `None`, the built-in map.
     pub file: Option<PathBuf>,
     /// How to read `file` if it is a raw map.
     pub import: Options,
@@ -28,8 +34,11 @@ pub struct Launch {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     Open,
+    StartGame,
     Toggle(Switch),
     ShowWholeMap,
+    /// To the token in use, or with none to the whole map.
+    GoHome,
     ActualSize,
     CancelOpening,
     Dismiss(usize),
@@ -48,23 +57,30 @@ pub(crate) struct Notice {
     pub(crate) is_error: bool,
 }
 
-/// The open map, and the camera on it.
-pub(crate) struct Showing {
-    pub(crate) stage: Stage,
-    pub(crate) rig: Rig,
+/// Where a map that is being viewed came from.
+pub(crate) struct Origin {
+    /// What the user opened.
+    pub(crate) file: PathBuf,
+    /// That, or its pack in the cache.
+    pub(crate) pack: PathBuf,
 }
 
 pub struct App {
     ui: egui::Context,
     pub(crate) showing: Option<Showing>,
+    /// `None` for the built-in map.
+    origin: Option<Origin>,
+    pub(crate) play: Option<Play>,
     pub(crate) opening: Option<Opening>,
     /// The view that the command line asked for, while its file is being opened.
     launching: Option<Framing>,
     /// Why that file could not be opened, which ends the program.
     launch_failure: Option<Error>,
-    dialog: Option<Receiver<Option<PathBuf>>>,
+    picker: Option<Picker>,
+    /// Asks where to save a new game.
+    starting: Option<Prompt>,
     pub(crate) notices: Vec<Notice>,
-    controls: controls::Controls,
+    controls: Controls,
     overlays: Overlays,
     shows_figures: bool,
     screen: UVec2,
@@ -75,37 +91,37 @@ pub struct App {
 }
 
 impl App {
-    /// Fails at once on a pack that cannot be opened. A raw map is chunked in the background.
+    /// Fails at once on a game or a pack that cannot be opened. A raw map is chunked in the background.
     pub fn new(ui: &egui::Context, launch: Launch) -> Result<Self, Error> {
         let Launch { file, import, framing } = launch;
-        match file {
-            None => Ok(Self::on_pack(ui, builtin()?, framing)),
-            Some(path) if !path.is_file() || opening::is_meant_as_pack(&path) => {
-                Ok(Self::on_pack(ui, opening::open_pack(&path)?, framing))
-            }
-            Some(path) => Ok(Self {
-                opening: Some(Opening::start(path, import, ui.clone())),
-                launching: Some(framing),
-                ..Self::empty(ui, framing)
-            }),
-        }
-    }
-
-    pub(crate) fn on_pack(ui: &egui::Context, pack: Pack, framing: Framing) -> Self {
         let mut app = Self::empty(ui, framing);
-        app.show(pack, Vec::new(), framing);
-        app
+        match file {
+            None => app.show(builtin()?.into(), None, Vec::new(), framing),
+            Some(path) if farscroll_table::is_game(&path) => app.play(Table::open(&path, importer)?, framing),
+            Some(path) if !path.is_file() || opening::is_meant_as_pack(&path) => {
+                let pack = opening::open_pack(&path)?;
+                app.show(pack.into(), Some(Origin { file: path.clone(), pack: path }), Vec::new(), framing);
+            }
+            Some(path) => {
+                (app.opening, app.launching) =
+                    (Some(Opening::start(path, import, None, ui.clone())), Some(framing))
+            }
+        }
+        Ok(app)
     }
 
-    fn empty(ui: &egui::Context, framing: Framing) -> Self {
+    pub(crate) fn empty(ui: &egui::Context, framing: Framing) -> Self {
         panels::set_style(ui);
         Self {
             ui: ui.clone(),
             showing: None,
+            origin: None,
+            play: None,
             opening: None,
             launching: None,
             launch_failure: None,
-            dialog: None,
+            picker: None,
+            starting: None,
             notices: Vec::new(),
             overlays: framing.overlays,
             controls: Default::default(),
@@ -118,7 +134,13 @@ impl App {
         }
     }
 
-    fn show(&mut self, pack: Pack, mut notes: Vec<String>, framing: Framing) {
+    pub(crate) fn show(
+        &mut self,
+        pack: Arc<Pack>,
+        origin: Option<Origin>,
+        mut notes: Vec<String>,
+        framing: Framing,
+    ) {
         if let Some(px) =
             pack.map().px_per_square().filter(|_| pack.manifest().grid_assumed && notes.is_empty())
         {
@@ -127,23 +149,33 @@ impl App {
         for note in notes {
             self.notify(format!("{}: {note}", pack.manifest().title), false);
         }
-        let ui = self.ui.clone();
-        let is_whole = framing.centre.is_none() && framing.zoom.is_none();
-        let camera = framing.camera(
-            pack.map(),
-            if self.screen == UVec2::ONE { crate::window::FIRST_SIZE } else { self.screen },
-        );
-        let mut rig = Rig::new(Camera { screen: UVec2::ONE, ..camera }, is_whole);
-        rig.resize(pack.map(), self.screen);
-        self.showing = Some(Showing { stage: Stage::new(pack, move || ui.request_repaint()), rig });
+        (self.showing, self.origin) =
+            (Some(Showing::new(&self.ui, Some(pack), framing, self.screen)), origin);
+    }
+
+    pub(crate) fn play(&mut self, table: Table, framing: Framing) {
+        self.notices.clear();
+        self.showing = None;
+        self.play.insert(Play::new(&self.ui, table, framing)).follow_the_game(&mut self.showing, self.screen);
     }
 
     pub fn camera(&self) -> Option<Camera> {
         self.showing.as_ref().map(|showing| showing.rig.camera())
     }
 
-    pub fn title(&self) -> Option<&str> {
-        self.showing.as_ref().map(|showing| showing.stage.pack().manifest().title.as_str())
+    /// The open game.
+    pub fn table(&self) -> Option<&Table> {
+        self.play.as_ref().map(|play| &play.live.table)
+    }
+
+    /// The game's name, or that of the map that is being viewed.
+    pub fn title(&self) -> Option<String> {
+        let game = self
+            .table()
+            .and_then(Table::path)
+            .and_then(Path::file_stem)
+            .map(|stem| stem.to_string_lossy().into_owned());
+        game.or_else(|| Some(self.showing.as_ref()?.stage.pack()?.manifest().title.clone()))
     }
 
     pub(crate) fn is_on(&self, switch: Switch) -> bool {
@@ -159,49 +191,71 @@ impl App {
         self.launch_failure.take()
     }
 
-    fn notify(&mut self, text: String, is_error: bool) {
-        self.notices.push(Notice { text, is_error });
-        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
-        self.ui.request_repaint();
+    pub(crate) fn notify(&mut self, text: String, is_error: bool) {
+        if self.notices.iter().all(|notice| notice.text != text) {
+            self.notices.push(Notice { text, is_error });
+            self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
+            self.ui.request_repaint();
+        }
     }
 
     /// Sets the size of the map's view, in physical pixels.
     pub(crate) fn resize(&mut self, screen: UVec2) {
         self.screen = screen.max(UVec2::ONE);
-        if let Some(Showing { stage, rig }) = &mut self.showing {
+        if let Some(Showing { stage, rig, .. }) = &mut self.showing {
             rig.resize(stage.map(), self.screen);
         }
     }
 
     /// Takes one frame's input, and lays out the panels.
     pub fn update(&mut self, ui: &mut egui::Ui) {
-        let window = ui.ctx().viewport_rect();
-        self.resize(controls::physical(window.size(), ui.ctx().pixels_per_point()).round().as_uvec2());
+        self.resize(controls::screen_size(ui.ctx()));
         self.follow_files(ui.ctx());
-        let map = ui.interact(window, egui::Id::unique("map"), egui::Sense::DRAG);
-        for action in panels::show(self, &map) {
-            self.act(action);
+        self.follow_start(ui.ctx());
+        let map = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("map"), egui::Sense::DRAG);
+        let mut actions = panels::show(self, &map);
+        let grab = self.play.as_ref().map_or(Grab::ALL, Play::grab);
+        if let Some(play) = &mut self.play {
+            play.update(&map, &mut self.showing, self.screen);
+            actions.extend(std::mem::take(&mut play.wants_a_map).then_some(Action::Open));
+            std::mem::take(&mut play.notices)
+                .into_iter()
+                .for_each(|(text, is_error)| self.notify(text, is_error));
         }
-        if let Some(Showing { stage, rig }) = &mut self.showing {
-            self.controls.steer(rig, &map);
-            let seconds = ui.input(|input| input.stable_dt).clamp(0.001, 0.1);
-            if rig.advance(stage.map(), seconds.into()) {
-                ui.ctx().request_repaint();
-            }
+        actions.into_iter().for_each(|action| self.act(action));
+        if let Some(showing) = &mut self.showing {
+            self.controls.steer(&mut showing.rig, &map, grab);
+            showing.advance(ui.ctx());
         }
     }
 
     fn act(&mut self, action: Action) {
+        let is_home = action == Action::GoHome && self.play.as_mut().is_some_and(Play::go_home);
         match (action, &mut self.showing) {
-            (Action::Open, _) if self.dialog.is_none() => {
-                self.dialog = Some(opening::ask_for_file(self.ui.clone()))
+            (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
+            (Action::StartGame, Some(_)) => {
+                let beside = self
+                    .origin
+                    .as_ref()
+                    .and_then(|origin| Some(origin.file.canonicalize().ok()?.parent()?.to_owned()));
+                let folder = beside.or_else(dirs::document_dir).or_else(dirs::home_dir).unwrap_or_default();
+                let stem = keep::file_stem(&self.title().unwrap_or_default());
+                let path =
+                    keep::numbered(&folder, &stem, "fsgame").find(|path| !path.exists()).unwrap_or_default();
+                self.starting = Some(Prompt::for_game_file(
+                    "The game saves itself as you play, in this file",
+                    "Start",
+                    &path,
+                ));
             }
             (Action::Toggle(Switch::Grid), _) => self.overlays.grid ^= true,
             (Action::Toggle(Switch::Walls), _) => self.overlays.walls ^= true,
             (Action::Toggle(Switch::Chunks), _) => self.overlays.chunks ^= true,
             (Action::Toggle(Switch::Figures), _) => self.shows_figures ^= true,
-            (Action::ShowWholeMap, Some(Showing { rig, .. })) => rig.show_whole_map(),
-            (Action::ActualSize, Some(Showing { stage, rig })) => {
+            (Action::ShowWholeMap | Action::GoHome, Some(Showing { rig, .. })) if !is_home => {
+                rig.show_whole_map()
+            }
+            (Action::ActualSize, Some(Showing { stage, rig, .. })) => {
                 rig.zoom_to(native_zoom(stage.map()), rig.camera().screen_rect().centre())
             }
             (Action::CancelOpening, _) => (self.opening, self.launching) = (None, None),
@@ -211,37 +265,88 @@ impl App {
         self.ui.request_repaint();
     }
 
-    /// Opens what was dropped or chosen, and shows what has finished opening.
+    fn follow_start(&mut self, ui: &egui::Context) {
+        let Some(mut prompt) = self.starting.take() else { return };
+        match prompt.show(ui) {
+            Answer::Waiting => {}
+            Answer::Cancelled => return,
+            Answer::Given(path) => match self.start_game(Path::new(&path)) {
+                Ok(()) => return,
+                Err(error) => prompt.trouble = Some(error.to_string()),
+            },
+        }
+        self.starting = Some(prompt);
+    }
+
+    /// On the map that is being viewed.
+    fn start_game(&mut self, path: &Path) -> Result<(), Error> {
+        let pack = match &self.origin {
+            Some(origin) => origin.pack.clone(),
+            None => keep::keep_made(&farscroll_table::folder_for_new(path)?, |pack| {
+                std::fs::write(pack, builtin::bytes()?).map_err(|cause| Error::in_file(path, cause))
+            })?,
+        };
+        Table::create(path, &[pack], importer)?;
+        let camera = self.camera();
+        let framing = Framing {
+            centre: camera.map(|c| c.centre),
+            zoom: camera.map(|c| c.zoom),
+            overlays: self.overlays,
+        };
+        self.play(Table::open(path, importer)?, framing);
+        Ok(())
+    }
+
+    /// Opens what was dropped or chosen, and shows what has finished opening. In a game, a map is
+    /// added to it.
     fn follow_files(&mut self, ui: &egui::Context) {
         let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        let chosen = self.dialog.as_ref().and_then(|dialog| dialog.try_recv().ok());
+        let chosen = self.picker.as_ref().and_then(Picker::answer);
         if chosen.is_some() {
-            self.dialog = None;
+            self.picker = None;
         }
         if let Some(path) = dropped.or(chosen.flatten()) {
             self.act(Action::CancelOpening);
-            self.opening = Some(Opening::start(path, Options::default(), ui.clone()));
+            let is_open = self
+                .table()
+                .and_then(Table::path)
+                .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
+            match farscroll_table::is_game(&path).then(|| Table::open(&path, importer)) {
+                _ if is_open => {}
+                Some(Ok(table)) => self.play(table, Framing::default()),
+                Some(Err(error)) => self.notify(error.to_string(), true),
+                None => {
+                    let folder = self.table().map(|table| table.folder().to_owned());
+                    self.opening = Some(Opening::start(path, Options::default(), folder, ui.clone()));
+                }
+            }
         }
         let Some(opened) = self.opening.as_ref().and_then(Opening::finished) else { return };
-        self.opening = None;
+        let file = self.opening.take().map(|opening| opening.path.clone()).unwrap_or_default();
         self.notices.clear();
         match (opened, self.launching.take()) {
-            (Ok((pack, notes)), framing) => {
-                self.show(pack, notes, framing.unwrap_or_default());
-            }
+            (Ok(Opened { pack, path, notes }), framing) => match &mut self.play {
+                Some(play) => {
+                    play.add_map(&path);
+                    play.notices.extend(
+                        notes.iter().map(|note| (format!("{}: {note}", pack.manifest().title), false)),
+                    );
+                }
+                None => self.show(
+                    pack.into(),
+                    Some(Origin { file, pack: path }),
+                    notes,
+                    framing.unwrap_or_default(),
+                ),
+            },
             (Err(error), Some(_)) => self.launch_failure = Some(error),
             (Err(error), None) => self.notify(error.to_string(), true),
         }
     }
 
     pub(crate) fn shot(&self) -> Option<Shot> {
-        let rig = &self.showing.as_ref()?.rig;
-        Some(Shot {
-            camera: rig.camera(),
-            look_ahead: Some(rig.motion()),
-            overlays: self.overlays,
-            display_scale: self.ui.pixels_per_point(),
-        })
+        let walls = self.overlays.walls || self.play.as_ref().is_some_and(Play::shows_walls);
+        Some(self.showing.as_ref()?.shot(&self.ui, Overlays { walls, ..self.overlays }))
     }
 
     /// Streams for the present view, and says what to draw under the panels.
@@ -250,11 +355,18 @@ impl App {
     }
 
     pub(crate) fn frame_from(&mut self, shot: Option<Shot>) -> Frame {
-        let mut frame = self
+        let (live, hand) = self.play.as_mut().map(Play::parts).unzip();
+        let drawn = self
             .showing
             .as_mut()
             .zip(shot)
-            .map(|(showing, shot)| showing.stage.frame(&shot))
+            .map(|(showing, shot)| showing.frame(live, &shot, &hand.unwrap_or_else(Hand::default)));
+        let mut frame = drawn
+            .transpose()
+            .unwrap_or_else(|refusal| {
+                self.notify(refusal.message, true);
+                None
+            })
             .unwrap_or_default();
         frame.picture.size = self.screen;
         self.pending = frame.pending;

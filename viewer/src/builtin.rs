@@ -9,6 +9,12 @@ use farscroll_world::{Door, Light, LocalId, Pack, Segment};
 use crate::Error;
 
 pub fn builtin() -> Result<Pack, Error> {
+    let bytes = bytes()?;
+    let length = bytes.len() as u64;
+    Ok(Pack::from_reader(TITLE.to_owned(), bytes, length)?)
+}
+
+pub(crate) fn bytes() -> Result<Vec<u8>, Error> {
     let (plan, id) = (Plan::default(), LocalId(0));
     let scene = Scene {
         walls: plan.walls().map(|[from, to]| Segment { from, to }).collect(),
@@ -16,23 +22,14 @@ pub fn builtin() -> Result<Pack, Error> {
             .doors()
             .map(|[from, to]| Door { id, from, to, kind: Default::default(), state: Default::default() })
             .collect(),
-        lights: (plan.lights())
-            .map(|at| Light {
-                id,
-                at,
-                bright: 2.0,
-                dim: 4.0,
-                colour: [255, 190, 120],
-                intensity: 1.0,
-                shadows: true,
-            })
+        lights: plan
+            .lights()
+            .map(|at| Light { colour: [255, 190, 120], ..Light::new(at, 2.0, 4.0) })
             .collect(),
         lighting: farscroll_world::Lighting { baked: true, ..Default::default() },
     };
     let options =
         Options { tags: vec!["dungeon".to_owned()], encoding: Encoding::Lossy(92), ..Options::default() };
-    let bytes = chunk_painted(TITLE, paint(&plan), PX_PER_SQUARE.into(), scene, &options)
-        .map_err(|cause| Error::in_file(Path::new(TITLE), cause))?;
-    let length = bytes.len() as u64;
-    Ok(Pack::from_reader(TITLE.to_owned(), bytes, length)?)
+    chunk_painted(TITLE, paint(&plan), PX_PER_SQUARE.into(), scene, &options)
+        .map_err(|cause| Error::in_file(Path::new(TITLE), cause))
 }

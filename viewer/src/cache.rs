@@ -9,6 +9,7 @@ use farscroll_chunker::{Options, Progress};
 use farscroll_world::Pack;
 
 use crate::Error;
+use crate::opening::Opened;
 
 /// Past this, the packs that were used longest ago are deleted. The newest always stays.
 const MOST_BYTES: u64 = 4 << 30;
@@ -19,12 +20,12 @@ fn folder() -> PathBuf {
     std::env::var_os("FARSCROLL_CACHE").map_or_else(own, PathBuf::from).join("chunked-maps")
 }
 
-/// The pack of a raw map, and what chunking it had to say.
-pub(crate) fn pack_for(
-    map: &Path,
-    options: &Options,
-    progress: &Progress,
-) -> Result<(Pack, Vec<String>), Error> {
+pub(crate) fn holds(path: &Path) -> bool {
+    folder().canonicalize().is_ok_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
+}
+
+/// The pack of a raw map.
+pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Result<Opened, Error> {
     let mut hasher = DefaultHasher::new();
     let identity = map.metadata().and_then(|file| Ok((map.canonicalize()?, file.len(), file.modified()?)));
     identity.map_err(|cause| Error::in_file(map, cause))?.hash(&mut hasher);
@@ -38,7 +39,7 @@ pub(crate) fn pack_for(
             .append(true)
             .open(&path)
             .and_then(|file| file.set_modified(SystemTime::now()));
-        return Ok((pack, Vec::new()));
+        return Ok(Opened { pack, path, notes: Vec::new() });
     }
 
     fs::create_dir_all(&folder).map_err(|cause| Error::in_file(&folder, cause))?;
@@ -51,7 +52,7 @@ pub(crate) fn pack_for(
     }
     let pack = Pack::open(&path)?;
     trim(&folder, MOST_BYTES);
-    Ok((pack, report.notes.into_iter().map(|(_, note)| note).collect()))
+    Ok(Opened { pack, path, notes: report.notes.into_iter().map(|(_, note)| note).collect() })
 }
 
 fn trim(folder: &Path, most_bytes: u64) {

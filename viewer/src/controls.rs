@@ -1,7 +1,7 @@
 //! Turns the pointer, the wheel, fingers and keys into moves of the camera.
 
-use egui::{Event, InputState, Key, MouseWheelUnit, Pos2, Response, Vec2};
-use glam::{DVec2, dvec2};
+use egui::{Event, InputState, Key, MouseWheelUnit, PointerButton, Pos2, Response, Vec2};
+use glam::{DVec2, UVec2, dvec2};
 
 use crate::rig::Rig;
 
@@ -24,6 +24,28 @@ pub(crate) fn physical(points: Vec2, display_scale: f32) -> DVec2 {
     dvec2(points.x.into(), points.y.into()) * f64::from(display_scale)
 }
 
+pub(crate) fn screen_size(ui: &egui::Context) -> UVec2 {
+    physical(ui.viewport_rect().size(), ui.pixels_per_point()).round().as_uvec2().max(UVec2::ONE)
+}
+
+/// Whether no panel covers a point.
+pub(crate) fn is_on_map(map: &Response, at: Pos2) -> bool {
+    map.ctx.layer_id_at(at).is_none_or(|layer| layer == map.layer_id)
+}
+
+/// What moves the camera, of the input that a game may want for itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Grab {
+    /// With Space held, it does in any case.
+    pub(crate) left_button: bool,
+    pub(crate) other_buttons: bool,
+    pub(crate) arrows: bool,
+}
+
+impl Grab {
+    pub(crate) const ALL: Self = Self { left_button: true, other_buttons: true, arrows: true };
+}
+
 #[derive(Default)]
 pub(crate) struct Controls {
     /// On Windows and X11 a touchpad scrolls by fractions of a line, as a smooth wheel does. Only
@@ -35,19 +57,22 @@ pub(crate) struct Controls {
 
 impl Controls {
     /// `map` is the part of the window that no panel covers.
-    pub(crate) fn steer(&mut self, rig: &mut Rig, map: &Response) {
+    pub(crate) fn steer(&mut self, rig: &mut Rig, map: &Response, grab: Grab) {
         let input = map.ctx.input(InputState::clone);
-        self.drag(rig, map, &input);
+        self.drag(rig, map, &input, grab);
         if map.contains_pointer() {
             self.scroll(rig, &input);
         }
-        if !input.modifiers.command && !input.modifiers.alt {
-            press(rig, &input);
+        if !input.modifiers.command && !input.modifiers.alt && !map.ctx.text_edit_focused() {
+            press(rig, &input, grab);
+        }
+        if self.grip.is_some() {
+            map.ctx.set_cursor_icon(egui::CursorIcon::Grabbing);
         }
     }
 
     /// Follows single events, since a whole drag can fall within one slow frame.
-    fn drag(&mut self, rig: &mut Rig, map: &Response, input: &InputState) {
+    fn drag(&mut self, rig: &mut Rig, map: &Response, input: &InputState, grab: Grab) {
         let scale = input.pixels_per_point;
         if let Some(fingers) = input.multi_touch() {
             self.grip = None;
@@ -55,10 +80,15 @@ impl Controls {
             rig.zoom_by(fingers.zoom_delta.into(), physical(fingers.center_pos.to_vec2(), scale));
             return;
         }
-        let is_on_map = |at: Pos2| map.ctx.layer_id_at(at).is_none_or(|layer| layer == map.layer_id);
+        let pans = |button: PointerButton| match button {
+            PointerButton::Primary => grab.left_button || input.key_down(Key::Space),
+            _ => grab.other_buttons,
+        };
         for event in &input.events {
             match (event, self.grip) {
-                (&Event::PointerButton { pos, pressed: true, .. }, None) if is_on_map(pos) => {
+                (&Event::PointerButton { pos, button, pressed: true, .. }, None)
+                    if pans(button) && is_on_map(map, pos) =>
+                {
                     self.grip = Some(pos);
                     rig.drag(DVec2::ZERO);
                 }
@@ -102,10 +132,10 @@ impl Controls {
     }
 }
 
-fn press(rig: &mut Rig, input: &InputState) {
-    let held = PAN_KEYS
-        .iter()
-        .filter(|(keys, _)| keys.iter().any(|&key| input.key_down(key) || input.key_pressed(key)));
+fn press(rig: &mut Rig, input: &InputState, grab: Grab) {
+    let held = PAN_KEYS.iter().filter(|(keys, _)| {
+        keys[..1 + usize::from(grab.arrows)].iter().any(|&key| input.key_down(key) || input.key_pressed(key))
+    });
     let direction = held.fold(Vec2::ZERO, |sum, &(_, step)| sum + step);
     if direction != Vec2::ZERO {
         let speed = if input.modifiers.shift { 3.0 * KEY_SPEED } else { KEY_SPEED };

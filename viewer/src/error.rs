@@ -10,6 +10,10 @@ pub enum Error {
     Chunker(#[from] farscroll_chunker::Error),
     #[error(transparent)]
     Gpu(#[from] farscroll_renderer::GpuError),
+    #[error(transparent)]
+    Game(#[from] farscroll_table::Error),
+    #[error(transparent)]
+    Refused(#[from] farscroll_table::Refusal),
     #[error("{}: {cause}", file.display())]
     File { file: PathBuf, cause: String },
     #[error("cannot open a window: {0}. `farscroll render` draws a picture with no display")]

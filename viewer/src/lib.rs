@@ -1,7 +1,7 @@
 //! The window, and the same frames without one.
 //!
-//! [`App`] holds all state and knows only egui: input moves its camera, and its stage turns that
-//! camera into a picture. The `window` module gives it winit's events and a surface, and draws only
+//! [`App`] holds all state and knows only egui: input moves its camera and, in a game, forms
+//! commands; a stage and a lens turn the result into a picture. The `window` module gives it winit's events and a surface, and draws only
 //! when something has changed. `render` and `bench` drive a stage with no app.
 
 mod app;
@@ -9,21 +9,29 @@ mod bench;
 mod builtin;
 mod cache;
 mod controls;
+mod dialog;
 mod error;
+mod keep;
 mod opening;
 mod overlay;
 mod panels;
+mod play;
 mod rig;
+mod scene;
+mod showing;
 mod stage;
 mod still;
+mod tv;
 mod window;
 
 pub use app::{App, Launch};
-pub use bench::{BenchReport, bench, bench_in_window};
+pub use bench::{BenchReport, BenchScene, bench, bench_in_window};
 pub use builtin::builtin;
 pub use error::Error;
+pub use keep::importer;
 pub use opening::open_pack;
 pub use overlay::Overlays;
+pub use scene::Viewpoint;
 pub use stage::{Frame, Framing};
-pub use still::{Offscreen, render};
+pub use still::{Offscreen, Subject, render};
 pub use window::run;

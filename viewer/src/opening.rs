@@ -7,10 +7,14 @@ use std::thread::{self, JoinHandle};
 use farscroll_chunker::{Options, Progress};
 use farscroll_world::Pack;
 
-use crate::{Error, cache};
+use crate::{Error, cache, keep};
 
-/// A pack, and notes for its user.
-pub(crate) type Opened = Result<(Pack, Vec<String>), Error>;
+pub(crate) struct Opened {
+    pub(crate) pack: Pack,
+    pub(crate) path: PathBuf,
+    /// For its user.
+    pub(crate) notes: Vec<String>,
+}
 
 /// Opens a pack. Given some other file, it says how to make a pack of it.
 pub fn open_pack(path: &Path) -> Result<Pack, Error> {
@@ -31,20 +35,22 @@ pub(crate) fn is_meant_as_pack(path: &Path) -> bool {
 pub(crate) struct Opening {
     pub(crate) path: PathBuf,
     pub(crate) progress: Progress,
-    outcome: Receiver<Opened>,
+    outcome: Receiver<Result<Opened, Error>>,
     worker: Option<JoinHandle<()>>,
 }
 
 impl Opening {
-    pub(crate) fn start(path: PathBuf, import: Options, ui: egui::Context) -> Self {
+    /// With a game's folder, the pack is one that the game can depend on.
+    pub(crate) fn start(path: PathBuf, import: Options, game: Option<PathBuf>, ui: egui::Context) -> Self {
         let progress = Progress::default();
         let (send, outcome) = mpsc::channel();
         let (file, watched) = (path.clone(), progress.clone());
         let worker = thread::spawn(move || {
-            let opened = if is_meant_as_pack(&file) {
-                open_pack(&file).map(|pack| (pack, Vec::new()))
-            } else {
-                cache::pack_for(&file, &import, &watched)
+            let open = |(path, notes): (PathBuf, _)| Ok(Opened { pack: open_pack(&path)?, path, notes });
+            let opened = match game {
+                Some(folder) => keep::keep(&file, &folder, &watched).and_then(open),
+                None if is_meant_as_pack(&file) => open((file, Vec::new())),
+                None => cache::pack_for(&file, &import, &watched),
             };
             // Nobody listens if the opening was cancelled.
             _ = send.send(opened);
@@ -53,7 +59,7 @@ impl Opening {
         Self { path, progress, outcome, worker: Some(worker) }
     }
 
-    pub(crate) fn finished(&self) -> Option<Opened> {
+    pub(crate) fn finished(&self) -> Option<Result<Opened, Error>> {
         match self.outcome.try_recv() {
             Ok(opened) => Some(opened),
             Err(TryRecvError::Empty) => None,
@@ -70,23 +76,4 @@ impl Drop for Opening {
         self.progress.cancel();
         _ = self.worker.take().map(JoinHandle::join);
     }
-}
-
-/// Shows the system's Open dialog. The answer arrives later, and is `None` if nothing was chosen.
-pub(crate) fn ask_for_file(ui: egui::Context) -> Receiver<Option<PathBuf>> {
-    const EXTENSIONS: [&str; 8] = ["fspack", "dd2vtt", "uvtt", "df2vtt", "jpg", "jpeg", "png", "webp"];
-    let either_case: Vec<String> =
-        EXTENSIONS.iter().flat_map(|&name| [name.to_owned(), name.to_uppercase()]).collect();
-    // macOS needs the dialog to be made on the main thread; any thread may then wait for it.
-    let dialog = rfd::AsyncFileDialog::new()
-        .set_title("Open a map or a pack")
-        .add_filter("Maps and packs", &either_case)
-        .add_filter("All files", &["*"])
-        .pick_file();
-    let (send, answer) = mpsc::channel();
-    thread::spawn(move || {
-        _ = send.send(pollster::block_on(dialog).map(|file| file.path().to_owned()));
-        ui.request_repaint();
-    });
-    answer
 }

@@ -1,8 +1,8 @@
 //! The grid, walls and chunk outlines, as marks over the art.
 
-use farscroll_renderer::{Colour, Label, Mark, Picture};
+use farscroll_renderer::{Colour, Label, Mark, Picture, Place};
 use farscroll_world::{
-    Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stream, Wall,
+    Blocks, Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stops, Stream, Wall,
 };
 use glam::DVec2;
 
@@ -12,6 +12,10 @@ pub(crate) const WALL: Colour = [255, 226, 130, 255];
 pub(crate) const DOOR: Colour = [255, 112, 84, 255];
 pub(crate) const OPEN_DOOR: Colour = [120, 232, 130, 255];
 pub(crate) const WINDOW: Colour = [110, 205, 255, 255];
+const LOCKED_DOOR: Colour = [255, 64, 96, 255];
+const SECRET_DOOR: Colour = [200, 130, 255, 255];
+const TERRAIN: Colour = [150, 214, 110, 255];
+const CURTAIN: Colour = [236, 160, 210, 255];
 pub(crate) const OUTLINE: Colour = [214, 140, 255, 255];
 pub(crate) const EXIT: Colour = [70, 224, 190, 255];
 const CASING: Colour = [0, 0, 0, 150];
@@ -42,6 +46,25 @@ impl Overlays {
     }
 }
 
+pub(crate) fn wall_colour(blocks: Blocks) -> Colour {
+    match blocks.sight {
+        Stops::Never => WINDOW,
+        Stops::Second => TERRAIN,
+        Stops::Always if blocks.movement => WALL,
+        Stops::Always => CURTAIN,
+    }
+}
+
+pub(crate) fn door_colour(door: &Door) -> Colour {
+    match (door.kind, door.state) {
+        (DoorKind::Window, _) => WINDOW,
+        (_, DoorState::Open) => OPEN_DOOR,
+        (DoorKind::Secret, _) => SECRET_DOOR,
+        (_, DoorState::Locked) => LOCKED_DOOR,
+        (_, DoorState::Closed) => DOOR,
+    }
+}
+
 /// A loaded chunk where it is placed.
 struct Placed<'a> {
     shot: &'a Shot,
@@ -57,9 +80,11 @@ pub(crate) fn draw(
     map: &Map,
     stream: &Stream,
     visible: &[(PlacementId, Rect)],
+    has_doors_and_lights: bool,
     picture: &mut Picture,
 ) -> bool {
-    let has_grid = !shot.overlays.grid || grid(shot, map.layer().bounds(), &mut picture.marks);
+    let has_grid = !shot.overlays.grid
+        || grid(shot, map.edge().unwrap_or(shot.camera.world_rect()), &mut picture.ground);
     if !shot.overlays.need_chunks() {
         return has_grid;
     }
@@ -90,10 +115,11 @@ pub(crate) fn draw(
         picture.labels.extend(placed.iter().filter_map(Placed::label));
     }
     if shot.overlays.walls {
-        let (walls, doors) = (placed.iter().flat_map(Placed::walls), placed.iter().flat_map(Placed::doors));
-        let marks = gather(&mut walls.chain(doors).chain(placed.iter().flat_map(Placed::lights)));
+        let furnished = || placed.iter().filter(|_| has_doors_and_lights);
+        let (walls, doors) = (placed.iter().flat_map(Placed::walls), furnished().flat_map(Placed::doors));
+        let marks = gather(&mut walls.chain(doors).chain(furnished().flat_map(Placed::lights)));
         // A dark casing keeps the marks clear on pale art.
-        picture.marks.extend(marks.iter().map(|&mark| cased(mark, 2.0 * shot.display_scale)));
+        picture.marks.extend(marks.iter().map(|mark| cased(mark.clone(), 2.0 * shot.display_scale)));
         picture.marks.extend(marks);
     }
     is_whole
@@ -174,7 +200,7 @@ impl Placed<'_> {
             let text = format!("{}\n{}", self.chunk.name, self.chunk.tags.join(", "));
             Label {
                 text: text.trim().chars().take(MOST_LABEL_LETTERS).collect(),
-                within,
+                place: Place::Within(within),
                 size: (14.0 * scale).round(),
                 colour: TEXT,
             }
@@ -184,24 +210,20 @@ impl Placed<'_> {
     /// A cave's chain of tiny walls is drawn in strokes of a few pixels, however far off it is.
     fn walls(&self) -> impl Iterator<Item = Mark> {
         let shortest = SHORTEST_STROKE / self.shot.camera.zoom;
-        let mut strokes: Vec<Segment> = self.chunk.walls.iter().map(Wall::segment).collect();
+        let mut strokes: Vec<Wall> = self.chunk.walls.clone();
         strokes.dedup_by(|next, stroke| {
-            let joins = stroke.to == next.from && stroke.length().max(next.length()) < shortest;
+            let is_short = stroke.segment().length().max(next.segment().length()) < shortest;
+            let joins = stroke.to == next.from && stroke.blocks == next.blocks && is_short;
             if joins {
                 stroke.to = next.to;
             }
             joins
         });
-        strokes.into_iter().map(|stroke| self.line(stroke, 2.5, WALL))
+        strokes.into_iter().map(|stroke| self.line(stroke.segment(), 2.5, wall_colour(stroke.blocks)))
     }
 
     fn doors(&self) -> impl Iterator<Item = Mark> {
-        let colour = |door: &Door| match (door.kind, door.state) {
-            (DoorKind::Window, _) => WINDOW,
-            (DoorKind::Door, DoorState::Open) => OPEN_DOOR,
-            (DoorKind::Door, DoorState::Closed) => DOOR,
-        };
-        self.chunk.doors.iter().map(move |door| self.line(door.segment(), 5.0, colour(door)))
+        self.chunk.doors.iter().map(|door| self.line(door.segment(), 5.0, door_colour(door)))
     }
 
     fn lights(&self) -> impl Iterator<Item = Mark> {

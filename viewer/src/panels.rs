@@ -2,19 +2,22 @@
 
 use std::time::Duration;
 
-use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, vec2};
+use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, Vec2, vec2};
 use farscroll_renderer::Colour;
 
-use crate::app::{Action, App, Showing, Switch};
+use crate::app::{Action, App, Switch};
 use crate::opening::Opening;
 use crate::rig::native_zoom;
+use crate::showing::Showing;
 use crate::{controls, overlay};
 
+/// Names whether a field had the keyboard when the frame began. Enter takes it away in mid-frame.
+const TYPING: &str = "typing";
 const MARGIN: f32 = 10.0;
 const FIGURES_WIDTH: f32 = 230.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
-const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
-const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
+pub(crate) const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
+pub(crate) const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
 
 struct Tool {
     action: Action,
@@ -24,14 +27,39 @@ struct Tool {
 }
 
 const fn tool(action: Action, label: &'static str, key: Key, help: &'static str) -> Tool {
-    Tool { action, label, shortcut: KeyboardShortcut::new(Modifiers::NONE, key), help }
+    Tool { action, label, shortcut: plain_key(key), help }
+}
+
+pub(crate) const fn plain_key(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// Takes a press of a shortcut, unless it is being typed into a field or a dialog is up.
+pub(crate) fn takes_key(ui: &Ui, shortcut: KeyboardShortcut) -> bool {
+    let is_function_key =
+        shortcut.logical_key.name().len() > 1 && shortcut.logical_key.name().starts_with('F');
+    let is_typed = ui.ctx().data(|data| data.get_temp(egui::Id::unique(TYPING))).unwrap_or(false);
+    (is_function_key || !is_typed)
+        && ui.memory(|memory| memory.top_modal_layer().is_none())
+        && ui.input_mut(|input| input.consume_shortcut(&shortcut))
+}
+
+/// A button with a key, which its tooltip names. Returns whether either was pressed.
+pub(crate) fn keyed(ui: &mut Ui, button: egui::Button, shortcut: KeyboardShortcut, help: &str) -> bool {
+    let tip = format!("{help}\nKey: {}", ui.ctx().format_shortcut(&shortcut));
+    ui.add(button).on_hover_text(tip).clicked() | takes_key(ui, shortcut)
 }
 
 /// In groups, with a line between.
 const TOOLS: [&[Tool]; 3] = [
     &[Tool {
         shortcut: KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
-        ..tool(Action::Open, "Open…", Key::O, "Open a map or a pack. Dropping one on the window works too.")
+        ..tool(
+            Action::Open,
+            "Open…",
+            Key::O,
+            "Open a game, a map or a pack. Dropping one on the window works too.\nIn a game, a map is added to it.",
+        )
     }],
     &[
         tool(Action::Toggle(Switch::Grid), "Grid", Key::G, "Show the grid."),
@@ -45,7 +73,12 @@ const TOOLS: [&[Tool]; 3] = [
         tool(Action::Toggle(Switch::Figures), "Stats", Key::F3, "Show the frame time and what is cached."),
     ],
     &[
-        tool(Action::ShowWholeMap, "Fit", Key::Home, "Show the whole map."),
+        tool(
+            Action::ShowWholeMap,
+            "Fit",
+            Key::End,
+            "Show the whole map. Home does too, unless it has a token to go to.",
+        ),
         tool(Action::ActualSize, "100%", Key::Num1, "Show the art pixel for pixel."),
     ],
 ];
@@ -65,8 +98,12 @@ pub(crate) fn set_style(ui: &Context) {
     });
 }
 
-fn panel(ui: &Context, name: &str, corner: Align2, drop: f32, contents: impl FnOnce(&mut Ui)) {
-    let offset = corner.to_sign() * -MARGIN + vec2(0.0, drop);
+pub(crate) fn centred(ui: &Context, name: &str, contents: impl FnOnce(&mut Ui)) {
+    panel(ui, name, Align2::CENTER_CENTER, Vec2::ZERO, contents);
+}
+
+pub(crate) fn panel(ui: &Context, name: &str, corner: Align2, shift: Vec2, contents: impl FnOnce(&mut Ui)) {
+    let offset = corner.to_sign() * -MARGIN + shift;
     egui::Area::new(egui::Id::unique(name)).anchor(corner, offset).fade_in(false).show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         egui::Frame::popup(ui.style()).show(ui, contents)
@@ -76,30 +113,49 @@ fn panel(ui: &Context, name: &str, corner: Align2, drop: f32, contents: impl FnO
 pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     let ui = &map.ctx;
     let mut actions = Vec::new();
-    panel(ui, "tools", Align2::CENTER_BOTTOM, 0.0, |ui| toolbar(app, map, ui, &mut actions));
+    let is_typing = ui.text_edit_focused();
+    ui.data_mut(|data| data.insert_temp(egui::Id::unique(TYPING), is_typing));
+    let is_playing = app.play.is_some();
+    if !is_playing && app.showing.is_some() {
+        panel(
+            ui,
+            "offer",
+            Align2::RIGHT_BOTTOM,
+            vec2(0.0, if ui.viewport_rect().width() < 900.0 { -44.0 } else { 0.0 }),
+            |ui| {
+                let (button, key) = (
+                    egui::Button::new("Start a game…").selected(true),
+                    KeyboardShortcut::new(Modifiers::COMMAND, Key::N),
+                );
+                actions.extend(
+                    keyed(ui, button, key, "Play on this map, with tokens, sight and fog.")
+                        .then_some(Action::StartGame),
+                );
+            },
+        );
+    }
+    panel(ui, "tools", Align2::CENTER_BOTTOM, Vec2::ZERO, |ui| toolbar(app, map, ui, &mut actions));
     if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) || app.hides_overlays {
-        panel(ui, "legend", Align2::CENTER_BOTTOM, -44.0, |ui| legend(app, ui));
+        panel(ui, "legend", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| legend(app, ui));
     }
     if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
-        panel(ui, "figures", Align2::RIGHT_TOP, 0.0, |ui| figures(app, showing, ui));
+        let (corner, shift) =
+            if is_playing { (Align2::RIGHT_BOTTOM, -44.0) } else { (Align2::RIGHT_TOP, 0.0) };
+        panel(ui, "figures", corner, vec2(0.0, shift), |ui| figures(app, showing, ui));
     }
     if !app.notices.is_empty() {
-        panel(ui, "notices", Align2::LEFT_TOP, 0.0, |ui| notices(app, ui, &mut actions));
+        let (corner, shift) = if is_playing { (Align2::CENTER_TOP, 120.0) } else { (Align2::LEFT_TOP, 0.0) };
+        panel(ui, "notices", corner, vec2(0.0, shift), |ui| notices(app, ui, &mut actions));
     }
     let invitation = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        Some("Drop it to open it")
+        Some(if is_playing { "Drop it to add it to the game" } else { "Drop it to open it" })
     } else {
-        app.showing.is_none().then_some("Drop a map here, or press Open")
+        (app.showing.is_none() && !is_playing).then_some("Drop a map here, or press Open")
     };
     match (&app.opening, invitation) {
-        (Some(opening), _) => {
-            panel(ui, "opening", Align2::CENTER_CENTER, 0.0, |ui| progress(opening, ui, &mut actions))
-        }
-        (None, Some(text)) => panel(ui, "invitation", Align2::CENTER_CENTER, 0.0, |ui| _ = ui.heading(text)),
+        (Some(opening), _) => centred(ui, "opening", |ui| progress(opening, ui, &mut actions)),
+        (None, Some(text)) => centred(ui, "invitation", |ui| _ = ui.heading(text)),
         (None, None) => {}
-    }
-    if map.dragged() {
-        ui.set_cursor_icon(egui::CursorIcon::Grabbing);
     }
     actions
 }
@@ -112,21 +168,19 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
                 if let Action::Toggle(switch) = tool.action {
                     button = button.selected(app.is_on(switch));
                 }
-                let tip = format!("{}\nKey: {}", tool.help, ui.ctx().format_shortcut(&tool.shortcut));
-                if ui.add(button).on_hover_text(tip).clicked() | ui.input_mut(|input| input.consume_shortcut(&tool.shortcut)) {
-                    actions.push(tool.action);
-                }
+                actions.extend(keyed(ui, button, tool.shortcut, tool.help).then_some(tool.action));
             }
             ui.separator();
         }
-        let tip = "The zoom, and the square under the pointer.\nDrag, or use WASD or the arrows, to pan.\nTurn the wheel, or press + and -, to zoom.";
+        actions.extend(takes_key(ui, plain_key(Key::Home)).then_some(Action::GoHome));
+        let tip = "The zoom, and the square under the pointer.\nDrag with the right button, or use WASD, to pan.\nTurn the wheel, or press + and -, to zoom.";
         let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
         // A fixed width keeps the buttons still as the numbers change.
         ui.add_sized([180.0, 24.0], egui::Label::new(text)).on_hover_text(tip);
     });
 }
 
-fn position(Showing { stage, rig }: &Showing, map: &Response) -> String {
+fn position(Showing { stage, rig, .. }: &Showing, map: &Response) -> String {
     let camera = rig.camera();
     let percent = camera.zoom / native_zoom(stage.map()) * 100.0;
     let zoom = format!("Zoom {percent:.*}%", usize::from(percent < 10.0));

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use farscroll_world::{Camera, Map, Motion};
+use farscroll_world::{Camera, Map, Motion, Rect, limits};
 use glam::{DVec2, UVec2};
 
 /// The whole map is shown clear of this part of the window's foot: one in so many rows.
@@ -22,8 +22,12 @@ pub(crate) fn native_zoom(map: &Map) -> f64 {
 pub(crate) fn zoom_range(map: &Map, screen: UVec2) -> RangeInclusive<f64> {
     let whole = Camera::fitting(map.layer().bounds(), screen).zoom;
     let affordable = (screen.as_dvec2().element_product() / map.widest_view()).sqrt();
-    let least = (whole / 3.0).min(native_zoom(map)).max(affordable);
+    let least = map.edge().map_or(0.0, |_| (whole / 3.0).min(native_zoom(map))).max(affordable);
     least..=(native_zoom(map) * MOST_MAGNIFICATION).max(whole).max(least)
+}
+
+fn kept_on(map: &Map, point: DVec2) -> DVec2 {
+    map.edge().unwrap_or(Rect::about(DVec2::ZERO, limits::COORDINATE)).nearest(point)
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +40,8 @@ pub(crate) struct Rig {
     camera: Camera,
     /// `WholeMap` stays until the user moves, so that the view follows a resized window.
     goal: Option<Goal>,
+    /// The point that the camera is closing on.
+    heading: Option<DVec2>,
     /// In screen pixels a second.
     velocity: DVec2,
     before: Camera,
@@ -45,7 +51,7 @@ pub(crate) struct Rig {
 impl Rig {
     pub(crate) fn new(camera: Camera, shows_whole_map: bool) -> Self {
         let goal = shows_whole_map.then_some(Goal::WholeMap);
-        Self { camera, goal, velocity: DVec2::ZERO, before: camera, motion: Motion::default() }
+        Self { camera, goal, heading: None, velocity: DVec2::ZERO, before: camera, motion: Motion::default() }
     }
 
     pub(crate) fn camera(&self) -> Camera {
@@ -64,7 +70,24 @@ impl Rig {
         }
     }
 
+    /// Brings a point to the middle of the screen.
+    pub(crate) fn head_for(&mut self, point: DVec2) {
+        self.take_over();
+        (self.heading, self.velocity) = (Some(point), DVec2::ZERO);
+    }
+
+    /// Moves just enough to bring a point within the middle `share` of the screen.
+    pub(crate) fn keep_in_view(&mut self, point: DVec2, share: f64) {
+        let reach = self.camera.world_rect().size() / 2.0 * share;
+        let from = self.heading.unwrap_or(self.camera.centre);
+        let centre = from.clamp(point - reach, point + reach);
+        if centre != from {
+            self.head_for(centre);
+        }
+    }
+
     fn take_over(&mut self) {
+        self.heading = None;
         self.goal.take_if(|goal| matches!(goal, Goal::WholeMap));
     }
 
@@ -93,7 +116,7 @@ impl Rig {
     }
 
     pub(crate) fn show_whole_map(&mut self) {
-        (self.goal, self.velocity) = (Some(Goal::WholeMap), DVec2::ZERO);
+        (self.goal, self.heading, self.velocity) = (Some(Goal::WholeMap), None, DVec2::ZERO);
     }
 
     fn whole_map(&self, map: &Map) -> Camera {
@@ -101,7 +124,7 @@ impl Rig {
         let above = Camera::fitting(map.layer().bounds(), screen - UVec2::Y * toolbar);
         let zoom = above.zoom.max(*zoom_range(map, screen).start());
         let centre = above.centre + DVec2::Y * f64::from(toolbar) / 2.0 / zoom;
-        Camera { centre: map.layer().bounds().nearest(centre), zoom, screen }
+        Camera { centre: kept_on(map, centre), zoom, screen }
     }
 
     /// Returns whether the camera moved, and so whether to call this again soon.
@@ -127,8 +150,12 @@ impl Rig {
             }
             None => {}
         }
-        self.camera.centre =
-            map.layer().bounds().nearest(self.camera.centre + self.velocity * seconds / self.camera.zoom);
+        if let Some(point) = self.heading.take().map(|point| kept_on(map, point)) {
+            let is_there = self.camera.centre.distance(point) * self.camera.zoom < 0.5;
+            self.camera.centre = if is_there { point } else { self.camera.centre.lerp(point, share * 0.7) };
+            self.heading = (!is_there).then_some(point);
+        }
+        self.camera.centre = kept_on(map, self.camera.centre + self.velocity * seconds / self.camera.zoom);
         self.velocity *= if self.velocity.length() < SLOWEST { 0.0 } else { (-FRICTION * seconds).exp() };
 
         let (now, before) = (self.camera, std::mem::replace(&mut self.before, self.camera));

@@ -1,12 +1,16 @@
-//! An open pack, turned into a picture for each view.
+//! A map, turned into a picture for each view.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use farscroll_renderer::Picture;
-use farscroll_world::{CacheFigures, Camera, Loader, Map, Motion, Pack, Stream, TileChange, View};
+use farscroll_table::Refusal;
+use farscroll_world::{
+    CacheFigures, Camera, Loader, Map, Mask, Motion, Pack, Rect, Stream, TileChange, View,
+};
 use glam::{DVec2, UVec2};
 
 use crate::overlay::{self, Overlays};
+use crate::scene::{Hand, Lens, Live};
 
 /// A first view. What is left out is chosen to show the whole map.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,8 +22,8 @@ pub struct Framing {
 }
 
 impl Framing {
-    pub(crate) fn camera(&self, map: &Map, screen: UVec2) -> Camera {
-        let whole = Camera::fitting(map.layer().bounds(), screen);
+    pub(crate) fn camera(&self, map: Rect, screen: UVec2) -> Camera {
+        let whole = Camera::fitting(map, screen);
         Camera { centre: self.centre.unwrap_or(whole.centre), zoom: self.zoom.unwrap_or(whole.zoom), screen }
     }
 }
@@ -51,29 +55,41 @@ pub(crate) struct Shot {
 }
 
 impl Shot {
-    fn view(&self) -> View {
-        View { camera: self.camera, look_ahead: self.look_ahead, whole_chunks: self.overlays.need_chunks() }
+    fn view<'a>(&self, explored: Option<&'a Mask>) -> View<'a> {
+        View {
+            camera: self.camera,
+            look_ahead: self.look_ahead,
+            whole_chunks: self.overlays.need_chunks(),
+            explored,
+        }
     }
 }
 
 pub(crate) struct Stage {
-    pack: Arc<Pack>,
+    /// Without one, the ground is open and endless.
+    pack: Option<Arc<Pack>>,
     stream: Stream,
+}
+
+fn map_of(pack: Option<&Pack>) -> &Map {
+    static OPEN_GROUND: LazyLock<Map> = LazyLock::new(Map::open_ground);
+    pack.map_or_else(|| &*OPEN_GROUND, Pack::map)
 }
 
 impl Stage {
     /// `on_loaded` is called from another thread when a frame could show more than the last did.
-    pub(crate) fn new(pack: Pack, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
-        let pack = Arc::new(pack);
-        Self { stream: Stream::new(Loader::new(Arc::clone(&pack), on_loaded)), pack }
+    pub(crate) fn new(pack: Option<Arc<Pack>>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
+        let stream =
+            pack.clone().map_or_else(|| Stream::new(()), |pack| Stream::new(Loader::new(pack, on_loaded)));
+        Self { stream, pack }
     }
 
-    pub(crate) fn pack(&self) -> &Pack {
-        &self.pack
+    pub(crate) fn pack(&self) -> Option<&Arc<Pack>> {
+        self.pack.as_ref()
     }
 
     pub(crate) fn map(&self) -> &Map {
-        self.pack.map()
+        map_of(self.pack.as_deref())
     }
 
     pub(crate) fn figures(&self) -> CacheFigures {
@@ -81,22 +97,43 @@ impl Stage {
     }
 
     pub(crate) fn warm_up(&mut self, shot: &Shot) {
-        self.stream.warm_up(self.pack.map(), &shot.view());
+        self.stream.warm_up(map_of(self.pack.as_deref()), &shot.view(None));
     }
 
     pub(crate) fn forget_tiles(&mut self) {
         self.stream.forget_tiles();
     }
 
-    pub(crate) fn frame(&mut self, shot: &Shot) -> Frame {
-        let step = self.stream.step(self.pack.map(), &shot.view());
+    /// The frame of a game if there is one, and otherwise of the map alone.
+    pub(crate) fn frame_through(
+        &mut self,
+        game: Option<(&mut Lens, &mut Live)>,
+        shot: &Shot,
+        hand: &Hand,
+    ) -> Result<Frame, Refusal> {
+        let Some((lens, live)) = game else { return Ok(self.frame(shot, None, true)) };
+        // The tiles of a frame that is dropped never reach the renderer.
+        lens.frame(live, self, shot, hand).inspect_err(|_| self.forget_tiles())
+    }
+
+    /// With `explored`, other chunks are left out. A game draws its own doors and lights, so it asks
+    /// for them to be left out of the walls.
+    pub(crate) fn frame(
+        &mut self,
+        shot: &Shot,
+        explored: Option<&Mask>,
+        has_doors_and_lights: bool,
+    ) -> Frame {
+        let map = map_of(self.pack.as_deref());
+        let step = self.stream.step(map, &shot.view(explored));
         let mut picture = Picture {
             size: shot.camera.screen,
-            backdrop: self.pack.manifest().backdrop,
+            backdrop: self.pack.as_ref().and_then(|pack| pack.manifest().backdrop),
             patches: step.patches,
             ..Picture::default()
         };
-        let hides_overlays = !overlay::draw(shot, self.pack.map(), &self.stream, &step.visible, &mut picture);
+        let hides_overlays =
+            !overlay::draw(shot, map, &self.stream, &step.visible, has_doors_and_lights, &mut picture);
         Frame {
             changes: step.changes,
             picture,

@@ -2,22 +2,39 @@
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
 use atomic_write_file::AtomicWriteFile;
 use farscroll_renderer::{Canvas, Gpu, GpuChoice, Renderer};
-use farscroll_world::Pack;
+use farscroll_table::{MapId, Table};
+use farscroll_world::{Pack, Rect};
 use glam::UVec2;
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
 
 use crate::Error;
+use crate::scene::{Hand, Lens, Live, Viewpoint};
 use crate::stage::{Frame, Framing, Shot, Stage};
 
-/// The window's renderer, drawing a pack on a canvas.
+/// What there is to draw.
+pub enum Subject {
+    /// A map with no light, fog or tokens. With no pack, it is an open grid.
+    Art(Option<Arc<Pack>>),
+    Game(Box<Table>, MapId, Viewpoint),
+}
+
+impl From<Pack> for Subject {
+    fn from(pack: Pack) -> Self {
+        Self::Art(Some(Arc::new(pack)))
+    }
+}
+
+/// The window's renderer, drawing on a canvas.
 pub struct Offscreen {
     pub(crate) gpu: Gpu,
     pub(crate) stage: Stage,
+    pub(crate) game: Option<(Lens, Live)>,
     loaded: Receiver<()>,
     renderer: Renderer,
     canvas: Canvas,
@@ -25,39 +42,61 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    pub fn new(pack: Pack, size: UVec2, choice: GpuChoice) -> Result<Self, Error> {
+    pub fn new(subject: impl Into<Subject>, size: UVec2, choice: GpuChoice) -> Result<Self, Error> {
+        let (pack, game) = match subject.into() {
+            Subject::Art(pack) => (pack, None),
+            Subject::Game(mut table, map, viewpoint) => {
+                (table.scenery(map)?.pack().cloned(), Some((Lens::new(map, viewpoint), Live::new(*table))))
+            }
+        };
         let (notify, loaded) = mpsc::sync_channel(1);
         // A full channel already holds the news.
         let stage = Stage::new(pack, move || _ = notify.try_send(()));
         let gpu = pollster::block_on(Gpu::headless(choice))?;
         let canvas = Canvas::new(&gpu, size)?;
-        Ok(Self { renderer: Renderer::new(&gpu, canvas.format()), gpu, stage, loaded, canvas, size })
+        Ok(Self { renderer: Renderer::new(&gpu, canvas.format()), gpu, stage, game, loaded, canvas, size })
     }
 
     pub fn adapter(&self) -> String {
         self.gpu.name()
     }
 
-    fn stream(&mut self, shot: &Shot) -> Frame {
-        let mut frame = self.stage.frame(shot);
+    /// How many tiles of art have been loaded.
+    pub fn tiles(&self) -> usize {
+        self.stage.figures().tiles
+    }
+
+    fn stream(&mut self, shot: &Shot, hand: &Hand) -> Result<Frame, Error> {
+        let mut frame =
+            self.stage.frame_through(self.game.as_mut().map(|(lens, live)| (lens, live)), shot, hand)?;
         self.renderer.update_tiles(std::mem::take(&mut frame.changes));
         frame.damage.iter().for_each(|damage| tracing::warn!("{damage}"));
-        frame
+        Ok(frame)
     }
 
     /// Draws with whatever is loaded, and submits.
-    pub(crate) fn draw(&mut self, shot: &Shot) -> Frame {
-        let frame = self.stream(shot);
+    pub(crate) fn draw(&mut self, shot: &Shot, hand: &Hand) -> Result<Frame, Error> {
+        let frame = self.stream(shot, hand)?;
         self.renderer.draw(&frame.picture, self.canvas.view(), |_| {});
-        frame
+        Ok(frame)
+    }
+
+    /// All of the map. On an open grid, that is its tokens and some ground round them.
+    fn whole(&self) -> Rect {
+        let tokens = self.game.iter().flat_map(|(lens, live)| {
+            let tokens = live.table.game().tokens_on(lens.map).map(|(_, token)| token);
+            let eye = if let Viewpoint::Eye(at) = lens.viewpoint { Some(at) } else { None };
+            tokens.filter(|token| token.is_open_to(lens.audience())).map(|token| token.at).chain(eye)
+        });
+        self.stage.map().edge().unwrap_or_else(|| Rect::around(tokens).unwrap_or_default().grown(10.0))
     }
 
     /// Draws a view once all of it is loaded.
     pub fn picture(&mut self, framing: &Framing) -> Result<RgbImage, Error> {
-        let camera = framing.camera(self.stage.map(), self.size);
+        let camera = framing.camera(self.whole(), self.size);
         let shot = Shot { camera, look_ahead: None, overlays: framing.overlays, display_scale: 1.0 };
         loop {
-            let frame = self.stream(&shot);
+            let frame = self.stream(&shot, &Hand::default())?;
             if frame.pending == 0 && !frame.more {
                 if frame.hides_overlays {
                     tracing::warn!(
@@ -77,14 +116,14 @@ impl Offscreen {
 }
 
 /// Writes one fully loaded frame as a PNG.
-pub fn render(pack: Pack, framing: &Framing, size: UVec2, output: &Path) -> Result<(), Error> {
+pub fn render(subject: Subject, framing: &Framing, size: UVec2, output: &Path) -> Result<(), Error> {
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Error::in_file(output, "the picture is a PNG, so its name must end in .png"));
     }
     let unwritable =
         |cause: &dyn std::fmt::Display| Error::in_file(output, format!("cannot be written: {cause}"));
     let mut file = AtomicWriteFile::open(output).map_err(|cause| unwritable(&cause))?;
-    let picture = Offscreen::new(pack, size, GpuChoice::default())?.picture(framing)?;
+    let picture = Offscreen::new(subject, size, GpuChoice::default())?.picture(framing)?;
     let mut out = BufWriter::new(&mut file);
     picture.write_with_encoder(PngEncoder::new(&mut out)).map_err(|cause| unwritable(&cause))?;
     out.flush().map_err(|cause| unwritable(&cause))?;

@@ -62,7 +62,7 @@ impl Art {
         self.first_level_within(TILE_SIDE)
     }
 
-    fn first_level_within(&self, side: u32) -> u32 {
+    pub(crate) fn first_level_within(&self, side: u32) -> u32 {
         self.size.max_element().div_ceil(side).next_power_of_two().ilog2()
     }
 

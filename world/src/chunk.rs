@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::geometry::in_range;
-use crate::{ArtId, Door, Fault, Light, Outline, Rect, Wall, limits};
+use crate::{ArtId, Door, Fault, Light, Outline, Rect, Segment, Wall, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -62,6 +62,15 @@ pub struct ChunkHead {
     pub ground: Option<Ground>,
     /// The size of its file, which stands for its cost in a cache.
     pub bytes: u32,
+    pub reach: Reach,
+}
+
+/// How far past a chunk's bounds its walls and doors lie, and its lights shine, in squares. Each is
+/// `None` if it has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reach {
+    pub walls: Option<f64>,
+    pub lights: Option<f64>,
 }
 
 impl ChunkId {
@@ -93,8 +102,15 @@ impl Chunk {
     }
 
     pub(crate) fn head(&self, bytes: usize) -> ChunkHead {
+        let bounds = self.outline.bounds();
+        let beyond = |area: Rect| (bounds.min - area.min).max(area.max - bounds.max).max_element().max(0.0);
+        let segments = self.walls.iter().map(Wall::segment).chain(self.doors.iter().map(Door::segment));
         ChunkHead {
-            bounds: self.outline.bounds(),
+            reach: Reach {
+                walls: segments.map(Segment::bounds).reduce(Rect::union).map(beyond),
+                lights: self.lights.iter().map(Light::bounds).reduce(Rect::union).map(beyond),
+            },
+            bounds,
             is_rect: self.outline.is_rect(),
             ground: self.ground,
             bytes: bytes as u32,
@@ -112,6 +128,10 @@ impl Chunk {
             let limit = limits::COORDINATE;
             return Err(Fault::Invalid(format!("{point} is not within {limit:e} squares of the origin")));
         }
+        let mut numbers = self.lights.iter().flat_map(|light| {
+            light.cone.into_iter().flat_map(|cone| [cone.facing, cone.width]).chain([light.intensity])
+        });
+        require!(numbers.all(f64::is_finite), "a light's intensity or cone is not a finite number");
         require!(
             self.outline.0.iter().all(|ring| ring.len() >= 3) && self.outline.bounds().area() > 0.0,
             "its outline needs rings of at least three points that enclose some ground"

@@ -70,6 +70,24 @@ impl Rect {
         point.clamp(self.min, self.max)
     }
 
+    /// The square that holds a circle.
+    pub fn about(centre: DVec2, radius: f64) -> Self {
+        Self { min: centre - radius, max: centre + radius }
+    }
+
+    pub fn contains(self, point: DVec2) -> bool {
+        self.nearest(point) == point
+    }
+
+    /// Whether they share any point, if only on a border.
+    pub fn touches(self, other: Self) -> bool {
+        self.min.max(other.min).cmple(self.max.min(other.max)).all()
+    }
+
+    pub(crate) fn envelope(self) -> rstar::AABB<[f64; 2]> {
+        rstar::AABB::from_corners(self.min.to_array(), self.max.to_array())
+    }
+
     /// The part of `segment` inside, if it has any length.
     ///
     /// Two rectangles that share a side cut a segment at exactly the same point.
@@ -117,9 +135,27 @@ impl Segment {
         Rect::between(self.from, self.to)
     }
 
+    pub fn nearest(self, point: DVec2) -> DVec2 {
+        let step = self.to - self.from;
+        let share = (point - self.from).dot(step) / step.length_squared().max(f64::MIN_POSITIVE);
+        self.from + step * share.clamp(0.0, 1.0)
+    }
+
+    pub fn distance(self, point: DVec2) -> f64 {
+        self.nearest(point).distance(point)
+    }
+
     pub fn map(self, move_point: impl Fn(DVec2) -> DVec2) -> Self {
         Self { from: move_point(self.from), to: move_point(self.to) }
     }
+}
+
+/// Positions are whole numbers of these steps to a square.
+pub(crate) const STEPS: f64 = 1e6;
+
+/// The nearest position: a whole number of millionths of a square, which text holds exactly.
+pub fn tidy(point: DVec2) -> DVec2 {
+    (point * STEPS).round() / STEPS + 0.0
 }
 
 /// False for NaN too.

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::{ChunkId, Orientation, Rect};
 
 /// A placement's place in its pack's layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct PlacementId(pub u32);
 
 /// A chunk, oriented about its own origin, which then lies at `at`.
@@ -51,12 +52,8 @@ impl RTreeObject for Run {
     type Envelope = AABB<[f64; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
-        envelope(self.bounds)
+        self.bounds.envelope()
     }
-}
-
-fn envelope(rect: Rect) -> AABB<[f64; 2]> {
-    AABB::from_corners(rect.min.to_array(), rect.max.to_array())
 }
 
 fn in_world(placement: &Placement, chunk_bounds: &[Rect]) -> Rect {
@@ -107,7 +104,7 @@ impl Layer {
 
     /// The placements whose bounds overlap `area`, with those bounds, in layout order.
     pub fn within(&self, area: Rect) -> Vec<(PlacementId, Rect)> {
-        let mut runs: Vec<&Run> = self.tree.locate_in_envelope_intersecting(envelope(area)).collect();
+        let mut runs: Vec<&Run> = self.tree.locate_in_envelope_intersecting(area.envelope()).collect();
         runs.sort_unstable_by_key(|run| run.ids.start);
         let ids = runs.into_iter().flat_map(|run| run.ids.clone()).map(PlacementId);
         ids.map(|id| (id, in_world(self.placement(id), &self.chunk_bounds)))

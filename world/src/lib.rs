@@ -3,36 +3,47 @@
 //! A [`Map`] is a [`Layer`] of placements, each of which puts a [`Chunk`] somewhere, turned or
 //! mirrored. A chunk's ground is a region of some [`Art`], which is stored as a pyramid of tiles.
 //! A [`Pack`] holds all of these in one file, and a [`Stream`] keeps the part of them that a
-//! [`Camera`] sees in memory. Positions are in squares, with x to the right and y down.
+//! [`Camera`] sees in memory. [`Scenery`] says what a map's walls let an eye see and a token pass, and
+//! a [`Mask`] records ground. Positions are in squares, with x to the right and y down.
 
 mod art;
+mod cache;
 mod camera;
 mod chunk;
 mod error;
+mod fixtures;
 mod geometry;
 mod layer;
 pub mod limits;
 mod map;
+mod mask;
 mod orientation;
 mod outline;
 mod pack;
 mod placeable;
+mod sight;
 mod stream;
+mod thumbnail;
 mod tile;
+mod vision;
 
 pub use art::{Art, ArtId, TILE_SIDE, TileKey};
 pub use camera::Camera;
-pub use chunk::{Chunk, ChunkHead, ChunkId, Exit, Ground};
+pub use chunk::{Chunk, ChunkHead, ChunkId, Exit, Ground, Reach};
 pub use error::{Error, Fault};
-pub use geometry::{Rect, Segment};
+pub use fixtures::{Fixture, FixtureId};
+pub use geometry::{Rect, Segment, tidy};
 pub use glam::{DAffine2, DVec2, IVec2, UVec2, dvec2, ivec2, uvec2};
 pub use layer::{Layer, Placement, PlacementId};
 pub use map::Map;
+pub use mask::{Block, BlockKey, DOTS_PER_SQUARE, Mask, Spans};
 pub use orientation::Orientation;
 pub use outline::Outline;
 pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat};
-pub use placeable::{Door, DoorKind, DoorState, Light, LocalId, Wall};
+pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Stops, Wall};
+pub use sight::{Fan, GRAZE, Scenery, Sense};
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };
-pub use tile::{GUTTER, TileImage};
+pub use tile::{GUTTER, TileImage, premultiply};
+pub use vision::{Eye, Lamp, Vision, is_dark};

@@ -11,6 +11,8 @@ pub const PX_PER_SQUARE: std::ops::RangeInclusive<f64> = 1.0..=16_384.0;
 pub const CHUNKS: usize = 1_000_000;
 /// Placements in one pack.
 pub const PLACEMENTS: usize = 10_000_000;
+/// The furthest that a token sees or a light shines, in squares.
+pub const RANGE: f64 = 200.0;
 /// Bytes in one tile's file.
 pub const TILE_BYTES: u64 = 16 << 20;
 /// Bytes in the manifest, or in one chunk's file.

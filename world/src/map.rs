@@ -2,7 +2,7 @@
 
 use crate::error::require;
 use crate::geometry::in_range;
-use crate::{Art, ArtId, ChunkHead, ChunkId, Fault, Layer, Placement, limits};
+use crate::{Art, ArtId, ChunkHead, ChunkId, Fault, Layer, Placement, Reach, limits};
 
 /// Where everything is. Every id in it is known to be good.
 pub struct Map {
@@ -10,6 +10,7 @@ pub struct Map {
     heads: Vec<ChunkHead>,
     layer: Layer,
     widest_view: f64,
+    reach: Reach,
 }
 
 impl Map {
@@ -33,8 +34,22 @@ impl Map {
             );
         }
         let layer = Layer::new(placements, heads.iter().map(|head| head.bounds).collect());
-        let map = Self { arts, heads, layer, widest_view: f64::INFINITY };
+        let furthest =
+            |of: fn(Reach) -> Option<f64>| heads.iter().filter_map(|h| of(h.reach)).reduce(f64::max);
+        let reach = Reach { walls: furthest(|reach| reach.walls), lights: furthest(|reach| reach.lights) };
+        let map = Self { arts, heads, layer, widest_view: f64::INFINITY, reach };
         Ok(Self { widest_view: crate::stream::widest_view(&map), ..map })
+    }
+
+    /// Open ground with no chunks, which has no end.
+    pub fn open_ground() -> Self {
+        let (layer, widest_view) = (Layer::new(Vec::new(), Vec::new()), 1000.0 * 1000.0);
+        Self { arts: Vec::new(), heads: Vec::new(), layer, widest_view, reach: Reach::default() }
+    }
+
+    /// Where the map ends, if it does.
+    pub fn edge(&self) -> Option<crate::Rect> {
+        (!self.layer.placements().is_empty()).then(|| self.layer.bounds())
     }
 
     pub fn art(&self, id: ArtId) -> &Art {
@@ -52,6 +67,11 @@ impl Map {
     /// The most ground, in square squares, that a view can show at a bounded cost for each frame.
     pub fn widest_view(&self) -> f64 {
         self.widest_view
+    }
+
+    /// The greatest of any chunk.
+    pub(crate) fn reach(&self) -> Reach {
+        self.reach
     }
 
     /// That of the sharpest art, if there is any art.

@@ -34,6 +34,14 @@ impl Outline {
         })
     }
 
+    pub fn contains(&self, point: DVec2) -> bool {
+        let passes_right = |&Segment { from, to }: &Segment| {
+            (from.y > point.y) != (to.y > point.y)
+                && point.x < from.x + (point.y - from.y) / (to.y - from.y) * (to.x - from.x)
+        };
+        self.edges().filter(passes_right).count() % 2 == 1
+    }
+
     pub(crate) fn is_rect(&self) -> bool {
         let upright = |edge: Segment| edge.from.cmpeq(edge.to).any();
         matches!(&self.0[..], [ring] if self.bounds().corners().iter().all(|c| ring.contains(c)) && ring.len() == 4)

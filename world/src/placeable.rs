@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Segment;
+use crate::{Rect, Segment};
 
 /// Names a placeable within its chunk. The pieces of a cut wall all keep their source's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,6 +20,45 @@ pub struct Wall {
     /// second, which totals leave out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub copy: bool,
+    #[serde(default, skip_serializing_if = "Blocks::is_wall")]
+    pub blocks: Blocks,
+}
+
+/// What a wall stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Blocks {
+    pub movement: bool,
+    pub sight: Stops,
+    pub light: Stops,
+    /// Whether it stops only what comes from its right, as one walks from its start to its end.
+    pub one_way: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stops {
+    Never,
+    /// Only what has already passed one such wall, so that a boulder shows and hides what is behind it.
+    Second,
+    Always,
+}
+
+impl Blocks {
+    pub const WALL: Self =
+        Self { movement: true, sight: Stops::Always, light: Stops::Always, one_way: false };
+    pub const WINDOW: Self = Self { sight: Stops::Never, light: Stops::Never, ..Self::WALL };
+    pub const TERRAIN: Self = Self { sight: Stops::Second, light: Stops::Second, ..Self::WALL };
+    pub const NOTHING: Self = Self { movement: false, ..Self::WINDOW };
+
+    fn is_wall(&self) -> bool {
+        *self == Self::WALL
+    }
+}
+
+impl Default for Blocks {
+    fn default() -> Self {
+        Self::WALL
+    }
 }
 
 /// A door or a window. It is never cut, so it may reach past its chunk's outline.
@@ -41,6 +80,8 @@ pub enum DoorKind {
     Door,
     /// Stops movement, and lets sight and light through.
     Window,
+    /// A door that players take for a wall until it is open.
+    Secret,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +89,7 @@ pub enum DoorState {
     #[default]
     Closed,
     Open,
+    Locked,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +106,49 @@ pub struct Light {
     pub intensity: f64,
     /// Whether walls stop it.
     pub shadows: bool,
+    /// Without one, it shines all round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cone: Option<Cone>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub off: bool,
+}
+
+/// In degrees.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cone {
+    /// Clockwise from the right.
+    pub facing: f64,
+    pub width: f64,
+}
+
+impl Light {
+    pub const FLAME: [u8; 3] = [255, 214, 160];
+
+    /// A warm flame that shines all round.
+    pub fn new(at: DVec2, bright: f64, dim: f64) -> Self {
+        let colour = Self::FLAME;
+        Self {
+            id: LocalId(0),
+            at,
+            bright,
+            dim,
+            colour,
+            intensity: 1.0,
+            shadows: true,
+            cone: None,
+            off: false,
+        }
+    }
+
+    /// How far it shines, in squares.
+    pub fn radius(&self) -> f64 {
+        self.dim.max(self.bright).clamp(0.0, crate::limits::RANGE)
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect::about(self.at, self.radius())
+    }
 }
 
 impl Wall {
@@ -73,6 +158,14 @@ impl Wall {
 }
 
 impl Door {
+    pub fn blocks(&self) -> Blocks {
+        match (self.state, self.kind) {
+            (DoorState::Open, _) => Blocks::NOTHING,
+            (_, DoorKind::Window) => Blocks::WINDOW,
+            _ => Blocks::WALL,
+        }
+    }
+
     pub fn segment(&self) -> Segment {
         Segment { from: self.from, to: self.to }
     }

@@ -52,16 +52,20 @@ impl TileImage {
                 check_size(decoder.dimensions().into())?;
                 packed.as_flattened_mut().copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
                 for texel in packed.iter_mut().filter(|texel| texel[3] != u8::MAX) {
-                    let alpha = u32::from(texel[3]);
-                    for channel in &mut texel[..3] {
-                        *channel = ((u32::from(*channel) * alpha + 127) / 255) as u8;
-                    }
+                    premultiply(texel);
                     opaque = false;
                 }
             }
         }
         spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
         Ok(Self { size, opaque, texels })
+    }
+}
+
+pub fn premultiply(pixel: &mut [u8; 4]) {
+    let alpha = u32::from(pixel[3]);
+    for channel in &mut pixel[..3] {
+        *channel = ((u32::from(*channel) * alpha + 127) / 255) as u8;
     }
 }
 

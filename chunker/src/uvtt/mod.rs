@@ -173,13 +173,10 @@ impl Document {
         let light = |lamp: Lamp| {
             let dim = lamp.range.clamp(0.0, limits::ART_SIDE.into());
             Light {
-                id: LocalId(0),
-                at: lamp.position.0,
-                bright: dim / 2.0,
-                dim,
                 colour: lamp.color.unwrap_or(Colour::WHITE).0,
                 intensity: lamp.intensity.unwrap_or(1.0),
                 shadows: lamp.shadows.unwrap_or(true),
+                ..Light::new(lamp.position.0, dim / 2.0, dim)
             }
         };
         let environment = self.environment.unwrap_or_default();

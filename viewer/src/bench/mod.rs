@@ -1,20 +1,32 @@
 //! Times the frames of a fixed flight, from cold caches.
 
+mod party;
 mod route;
 
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use farscroll_renderer::{Gpu, GpuChoice};
-use farscroll_world::{Map, Pack};
+use farscroll_table::Table;
+use farscroll_world::{Camera, Map, Pack, dvec2};
 use serde::Serialize;
 
 pub(crate) use route::SCREEN;
 
+use crate::scene::{Hand, Lens, Sketch};
 use crate::stage::Shot;
-use crate::{App, Error, Framing, Offscreen, Overlays, window};
+use crate::{App, Error, Framing, Offscreen, Overlays, Subject, Viewpoint, window};
+use party::Party;
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BenchScene {
+    Art,
+    /// With a player's sight, lights, fog, tokens and a path.
+    Lit,
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct BenchReport {
@@ -28,12 +40,20 @@ pub struct BenchReport {
     pub blurry_pan_frames: usize,
     /// From the start of the program.
     pub first_sharp_ms: Option<f64>,
+    /// In a lit flight, the means over its frames: the share of the map on the screen that was
+    /// explored, and the tokens drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explored_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_drawn: Option<f64>,
 }
 
 struct Sample {
     time: Duration,
     is_blurry: bool,
     is_panning: bool,
+    /// The share explored, and the tokens drawn.
+    seen: Option<[f64; 2]>,
 }
 
 /// A flight under way. It follows the clock, and never waits for tiles.
@@ -45,10 +65,12 @@ pub(crate) struct Flight {
     is_panning: bool,
     first_sharp: Option<Duration>,
     samples: Vec<Sample>,
+    party: Option<Party>,
+    camera: Option<Camera>,
 }
 
 impl Flight {
-    fn new(frames: u32, program_started: Instant) -> Self {
+    fn new(frames: u32, program_started: Instant, party: Option<Party>) -> Self {
         let frames = frames.max(1) as usize;
         Self {
             frames,
@@ -58,6 +80,8 @@ impl Flight {
             is_panning: false,
             first_sharp: None,
             samples: Vec::new(),
+            party,
+            camera: None,
         }
     }
 
@@ -71,17 +95,38 @@ impl Flight {
         let flown = self.frame_started - *self.took_off.get_or_insert(self.frame_started);
         let (camera, motion) = route::camera_at(map, flown.as_secs_f64());
         self.is_panning = motion.pan.length() > 0.0;
+        self.camera = Some(camera);
         Shot { camera, look_ahead: Some(motion), overlays: Overlays::default(), display_scale: 1.0 }
     }
 
+    /// Plays the lit scene on to this frame, and returns its path.
+    pub(crate) fn play(&mut self, table: &mut Table) -> Result<Option<Sketch>, Error> {
+        let seconds = self.took_off.map_or(0.0, |start| (self.frame_started - start).as_secs_f64());
+        let playing = self.party.as_mut().zip(self.camera.as_ref());
+        Ok(playing.map(|(party, camera)| party.keep_up(table, camera, seconds)).transpose()?)
+    }
+
     /// Waits for the GPU and ends the frame. Returns the report after the last one.
-    pub(crate) fn end_frame(&mut self, gpu: &Gpu, is_blurry: bool) -> Result<Option<BenchReport>, Error> {
+    pub(crate) fn end_frame(
+        &mut self,
+        gpu: &Gpu,
+        is_blurry: bool,
+        map: &Map,
+        lens: Option<&Lens>,
+    ) -> Result<Option<BenchReport>, Error> {
         gpu.finish()?;
-        self.samples.push(Sample {
-            time: self.frame_started.elapsed(),
-            is_blurry,
-            is_panning: self.is_panning,
+        let time = self.frame_started.elapsed();
+        let shown = self.camera.and_then(|camera| camera.world_rect().overlap(map.layer().bounds()));
+        let seen = lens.zip(shown).map(|(lens, shown)| {
+            let points = (0..100).map(|n| {
+                shown.min + shown.size() * (dvec2(f64::from(n % 10), f64::from(n / 10)) + 0.5) / 10.0
+            });
+            [
+                points.filter(|&point| lens.remembers(point)).count() as f64 / 100.0,
+                lens.shown.tokens.len() as f64,
+            ]
         });
+        self.samples.push(Sample { time, is_blurry, is_panning: self.is_panning, seen });
         if !is_blurry {
             self.first_sharp.get_or_insert_with(|| self.program_started.elapsed());
         }
@@ -93,7 +138,13 @@ impl Flight {
         let ms = |time: Duration| time.as_micros() as f64 / 1e3;
         let percentile = |percent: usize| ms(self.samples[(self.frames * percent).div_ceil(100) - 1].time);
         let count = |counts: fn(&Sample) -> bool| self.samples.iter().filter(|sample| counts(sample)).count();
+        let mean = |which: usize| {
+            let total: Option<f64> = self.samples.iter().map(|sample| Some(sample.seen?[which])).sum();
+            total.map(|total| (total / self.frames as f64 * 1e3).round() / 1e3)
+        };
         BenchReport {
+            explored_share: mean(0),
+            tokens_drawn: mean(1),
             adapter: gpu.name(),
             frames: self.frames,
             frame_ms_p50: percentile(50),
@@ -106,22 +157,54 @@ impl Flight {
     }
 }
 
-pub fn bench(pack: Pack, frames: u32, program_started: Instant) -> Result<BenchReport, Error> {
-    let mut screen = Offscreen::new(pack, SCREEN, GpuChoice::default())?;
-    let mut flight = Flight::new(frames, program_started);
+pub fn bench(
+    pack: Arc<Pack>,
+    scene: BenchScene,
+    frames: u32,
+    program_started: Instant,
+) -> Result<BenchReport, Error> {
+    let (subject, party) = match scene {
+        BenchScene::Art => (Subject::Art(Some(pack)), None),
+        BenchScene::Lit => {
+            let (table, party) = Party::gather(pack)?;
+            let map = table.game().gm_map();
+            (Subject::Game(Box::new(table), map, Viewpoint::Of(party.audience)), Some(party))
+        }
+    };
+    let mut screen = Offscreen::new(subject, SCREEN, GpuChoice::default())?;
+    let mut flight = Flight::new(frames, program_started, party);
     loop {
         let shot = flight.start_frame(screen.stage.map());
-        let frame = screen.draw(&shot);
-        if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry)? {
+        let path = screen.game.as_mut().map(|(_, live)| flight.play(&mut live.table)).transpose()?.flatten();
+        let frame = screen.draw(&shot, &Hand { sketch: path.as_ref(), ..Hand::default() })?;
+        let lens = screen.game.as_ref().map(|(lens, _)| lens);
+        if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry, screen.stage.map(), lens)? {
             return Ok(report);
         }
     }
 }
 
 /// As [`bench()`], in the real window. Its panels and presenting count in each frame.
-pub fn bench_in_window(pack: Pack, frames: u32, program_started: Instant) -> Result<BenchReport, Error> {
+pub fn bench_in_window(
+    pack: Arc<Pack>,
+    scene: BenchScene,
+    frames: u32,
+    program_started: Instant,
+) -> Result<BenchReport, Error> {
     let ui = egui::Context::default();
-    let app = App::on_pack(&ui, pack, Framing::default());
-    let report = window::open(ui, app, Some(Flight::new(frames, program_started)))?;
+    let mut app = App::empty(&ui, Framing::default());
+    let party = match scene {
+        BenchScene::Art => {
+            app.show(pack, None, Vec::new(), Framing::default());
+            None
+        }
+        BenchScene::Lit => {
+            let (table, party) = Party::gather(pack)?;
+            app.play(table, Framing::default());
+            app.play.iter_mut().for_each(|play| play.look_through(party.audience));
+            Some(party)
+        }
+    };
+    let report = window::open(ui, app, Some(Flight::new(frames, program_started, party)))?;
     report.ok_or_else(|| Error::NoWindow("it was closed before the flight ended".to_owned()))
 }

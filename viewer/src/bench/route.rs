@@ -17,7 +17,7 @@ enum Leg {
     Zoom(f64),
 }
 
-const FIRST_SCALE: f64 = 0.9;
+pub(super) const FIRST_SCALE: f64 = 0.9;
 /// Each with its seconds: 15 in all, after which they repeat. A scale of 0.52 is near the worst,
 /// with almost four texels to load for each pixel.
 const LEGS: [(Leg, f64); 8] = [

@@ -8,12 +8,12 @@ use std::time::Instant;
 use glam::UVec2;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::bench::Flight;
 use crate::{App, BenchReport, Error, Launch};
-use session::{Ending, Session};
+use session::{Ending, Role, Session};
 
 /// In logical pixels, where the monitor has room.
 pub(crate) const FIRST_SIZE: UVec2 = UVec2::new(1920, 1080);
@@ -45,13 +45,18 @@ pub(crate) fn open(
     }
     let events = builder.build().map_err(no_window)?;
     let waker = events.create_proxy();
-    ui.set_request_repaint_callback(move |request| {
-        // Sending fails only once the loop has ended.
-        _ = Instant::now().checked_add(request.delay).map(|when| waker.send_event(when));
-    });
-    let mut handler = Handler { waiting: Some((ui, app, flight)), session: None, ending: Ok(None) };
+    wake_for(&ui, Role::Main, waker.clone());
+    let mut handler =
+        Handler { app, waiting: Some((ui, flight)), sessions: Vec::new(), waker, ending: Ok(None) };
     events.run_app(&mut handler).map_err(no_window)?;
     handler.ending
+}
+
+fn wake_for(ui: &egui::Context, role: Role, waker: EventLoopProxy<(Role, Instant)>) {
+    ui.set_request_repaint_callback(move |request| {
+        // Sending fails only once the loop has ended.
+        _ = Instant::now().checked_add(request.delay).map(|when| waker.send_event((role, when)));
+    });
 }
 
 /// winit starts some messages with a place in its own source, which tells a user nothing.
@@ -62,50 +67,78 @@ fn no_window(cause: impl ToString) -> Error {
 }
 
 struct Handler {
+    app: App,
     /// Until the platform lets a window be made.
-    waiting: Option<(egui::Context, App, Option<Flight>)>,
-    session: Option<Session>,
+    waiting: Option<(egui::Context, Option<Flight>)>,
+    sessions: Vec<Session>,
+    waker: EventLoopProxy<(Role, Instant)>,
     ending: Ending,
 }
 
 impl Handler {
-    fn end(&mut self, events: &ActiveEventLoop, ending: Ending) {
-        self.ending = ending;
-        events.exit();
+    /// The TV's end is not the program's.
+    fn end(&mut self, events: &ActiveEventLoop, role: Role, ending: Ending) {
+        if role == Role::Main {
+            self.ending = ending;
+            return events.exit();
+        }
+        self.app.play.iter_mut().for_each(|play| play.tv = None);
+        ending.err().into_iter().for_each(|error| self.app.notify(error.to_string(), true));
+        self.sessions.iter_mut().for_each(|session| session.want_frame(Instant::now()));
+    }
+
+    fn open(&mut self, events: &ActiveEventLoop, role: Role, ui: egui::Context, flight: Option<Flight>) {
+        match Session::new(events, role, ui, &mut self.app, flight) {
+            Ok(session) => self.sessions.push(session),
+            Err(error) => self.end(events, role, Err(error)),
+        }
+    }
+
+    /// The TV has a window for just as long as the app has a TV.
+    fn follow_tv(&mut self, events: &ActiveEventLoop) {
+        if self.app.play.as_ref().is_none_or(|play| play.tv.is_none()) {
+            self.sessions.retain(|session| session.role != Role::Tv);
+        } else if self.sessions.iter().all(|session| session.role != Role::Tv) {
+            let ui = egui::Context::default();
+            wake_for(&ui, Role::Tv, self.waker.clone());
+            self.open(events, Role::Tv, ui, None);
+        }
     }
 }
 
-/// The user event is the time by which a frame is wanted.
-impl ApplicationHandler<Instant> for Handler {
+/// The user event is a window, and the time by which it wants a frame.
+impl ApplicationHandler<(Role, Instant)> for Handler {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some((ui, app, flight)) = self.waiting.take() {
-            match Session::new(events, ui, app, flight) {
-                Ok(session) => self.session = Some(session),
-                Err(error) => self.end(events, Err(error)),
-            }
+        if let Some((ui, flight)) = self.waiting.take() {
+            self.open(events, Role::Main, ui, flight);
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, when: Instant) {
-        if let Some(session) = &mut self.session {
-            session.want_frame(when);
-        }
+    fn user_event(&mut self, _: &ActiveEventLoop, (role, when): (Role, Instant)) {
+        self.sessions
+            .iter_mut()
+            .filter(|session| session.role == role)
+            .for_each(|session| session.want_frame(when));
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let session = self.session.as_mut().filter(|_| !events.exiting());
-        if let Some(ending) = session.and_then(|session| session.handle(&event)) {
-            self.end(events, ending);
+    fn window_event(&mut self, events: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        let session =
+            self.sessions.iter_mut().find(|session| session.id() == window).filter(|_| !events.exiting());
+        if let Some((role, ending)) =
+            session.and_then(|session| Some((session.role, session.handle(&mut self.app, &event)?)))
+        {
+            self.end(events, role, ending);
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let wake_at = self.session.as_mut().and_then(Session::schedule);
+        self.follow_tv(events);
+        let wake_at = self.sessions.iter_mut().filter_map(Session::schedule).min();
         events.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
-    /// The surface must go while the display is still connected.
+    /// The surfaces must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.session = None;
+        self.sessions.clear();
     }
 }

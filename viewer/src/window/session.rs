@@ -9,12 +9,13 @@ use glam::UVec2;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
-use winit::window::{Window, WindowAttributes};
+use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
 use super::surface::{Surface, Unready};
 use super::{FIRST_SIZE, no_window};
 use crate::app::Switch;
 use crate::bench::{self, Flight};
+use crate::play::Play;
 use crate::stage::Shot;
 use crate::{App, BenchReport, Error};
 
@@ -28,7 +29,15 @@ const BETWEEN_REBUILDS: Duration = Duration::from_millis(500);
 /// How the window ends: closed, with a flight's report, or failed.
 pub(super) type Ending = Result<Option<BenchReport>, Error>;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Main,
+    /// The party's view.
+    Tv,
+}
+
 pub(super) struct Session {
+    pub(super) role: Role,
     surface: Option<Surface>,
     /// Attempts to get a surface since a frame was last drawn.
     rebuilds: u32,
@@ -36,7 +45,6 @@ pub(super) struct Session {
     window: Arc<Window>,
     display: OwnedDisplayHandle,
     ui: egui::Context,
-    app: App,
     flight: Option<Flight>,
     title: String,
     wanted_at: Option<Instant>,
@@ -46,9 +54,17 @@ pub(super) struct Session {
     has_been_sharp: bool,
 }
 
-fn attributes(events: &ActiveEventLoop, is_flight: bool) -> WindowAttributes {
+fn attributes(events: &ActiveEventLoop, role: Role, is_flight: bool) -> WindowAttributes {
     let attributes =
         Window::default_attributes().with_title(NAME).with_min_inner_size(LogicalSize::new(640, 360));
+    if role == Role::Tv {
+        let other =
+            events.available_monitors().find(|monitor| Some(monitor) != events.primary_monitor().as_ref());
+        let attributes = attributes.with_inner_size(LogicalSize::new(960, 540)).with_active(false);
+        return other
+            .into_iter()
+            .fold(attributes, |attributes, monitor| attributes.with_position(monitor.position()));
+    }
     if is_flight {
         return attributes
             .with_inner_size(PhysicalSize::new(bench::SCREEN.x, bench::SCREEN.y))
@@ -66,14 +82,18 @@ fn attributes(events: &ActiveEventLoop, is_flight: bool) -> WindowAttributes {
 impl Session {
     pub(super) fn new(
         events: &ActiveEventLoop,
+        role: Role,
         ui: egui::Context,
-        mut app: App,
+        app: &mut App,
         flight: Option<Flight>,
     ) -> Result<Self, Error> {
-        let window = Arc::new(events.create_window(attributes(events, flight.is_some())).map_err(no_window)?);
-        app.resize(<[u32; 2]>::from(window.inner_size()).into());
-        if let Some((shot, showing)) = app.shot().zip(app.showing.as_mut()).filter(|_| flight.is_none()) {
-            showing.stage.warm_up(&shot);
+        let window =
+            Arc::new(events.create_window(attributes(events, role, flight.is_some())).map_err(no_window)?);
+        if role == Role::Main {
+            app.resize(<[u32; 2]>::from(window.inner_size()).into());
+            if let Some((shot, showing)) = app.shot().zip(app.showing.as_mut()).filter(|_| flight.is_none()) {
+                showing.stage.warm_up(&shot);
+            }
         }
         let millihertz = window
             .current_monitor()
@@ -94,7 +114,7 @@ impl Session {
             window,
             display: events.owned_display_handle(),
             ui,
-            app,
+            role,
             flight,
             title: NAME.to_owned(),
             wanted_at: Some(Instant::now()),
@@ -103,16 +123,21 @@ impl Session {
             frame_gap: Duration::from_secs(900) / millihertz,
             has_been_sharp: false,
         };
-        session.build_surface()?;
+        session.build_surface(app)?;
         Ok(session)
     }
 
-    fn build_surface(&mut self) -> Result<(), GpuError> {
-        let present_mode =
-            if self.flight.is_some() { wgpu::PresentMode::AutoNoVsync } else { wgpu::PresentMode::AutoVsync };
+    pub(super) fn id(&self) -> WindowId {
+        self.window.id()
+    }
+
+    fn build_surface(&mut self, app: &mut App) -> Result<(), GpuError> {
+        // Two windows that both waited for their monitors would each get half of the frames.
+        let waits = self.flight.is_none() && self.role == Role::Main;
+        let present_mode = if waits { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
         let surface = Surface::new(&self.window, &self.display, present_mode)?;
-        self.app.adapter = surface.gpu.name();
-        tracing::info!("drawing with {}", self.app.adapter);
+        app.adapter = surface.gpu.name();
+        tracing::info!("drawing with {}", app.adapter);
         self.surface = Some(surface);
         Ok(())
     }
@@ -135,10 +160,10 @@ impl Session {
         None
     }
 
-    pub(super) fn handle(&mut self, event: &WindowEvent) -> Option<Ending> {
+    pub(super) fn handle(&mut self, app: &mut App, event: &WindowEvent) -> Option<Ending> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => Some(Ok(None)),
-            WindowEvent::RedrawRequested => self.redraw().transpose().map(|ending| ending.map(Some)),
+            WindowEvent::RedrawRequested => self.redraw(app).transpose().map(|ending| ending.map(Some)),
             _ => {
                 if self.input.on_window_event(&self.window, event).repaint {
                     self.want_frame(Instant::now());
@@ -149,22 +174,22 @@ impl Session {
     }
 
     /// Replaces a lost surface and its device.
-    fn rebuild(&mut self) -> Result<(), GpuError> {
+    fn rebuild(&mut self, app: &mut App) -> Result<(), GpuError> {
         self.surface = None;
-        if let Some(showing) = &mut self.app.showing {
-            showing.stage.forget_tiles();
-        }
+        app.play.iter_mut().for_each(Play::forget_pictures);
+        let tv = app.play.as_mut().and_then(|play| play.tv.as_mut()).and_then(|tv| tv.showing.as_mut());
+        tv.into_iter().chain(&mut app.showing).for_each(|showing| showing.stage.forget_tiles());
         self.rebuilds += 1;
         self.want_frame(Instant::now() + if self.rebuilds == 1 { Duration::ZERO } else { BETWEEN_REBUILDS });
-        let built = self.build_surface();
+        let built = self.build_surface(app);
         if self.rebuilds < REBUILD_ATTEMPTS {
             return Ok(());
         }
         built.and(Err(GpuError::Failed("the graphics device keeps being lost".to_owned())))
     }
 
-    fn redraw(&mut self) -> Result<Option<BenchReport>, Error> {
-        let flying = self.flight.as_mut().zip(self.app.showing.as_ref());
+    fn redraw(&mut self, app: &mut App) -> Result<Option<BenchReport>, Error> {
+        let flying = self.flight.as_mut().zip(app.showing.as_ref());
         let flown = flying.map(|(flight, showing)| flight.start_frame(showing.stage.map()));
         if flown.is_some() && self.window.inner_size() != PhysicalSize::new(bench::SCREEN.x, bench::SCREEN.y)
         {
@@ -175,17 +200,27 @@ impl Session {
             )));
         }
         let started = Instant::now();
-        match self.draw(flown) {
-            Ok((gpu, is_blurry)) => return self.after_frame(&gpu, started, is_blurry),
+        let path = self
+            .flight
+            .as_mut()
+            .zip(app.play.as_mut())
+            .map(|(flight, play)| flight.play(&mut play.live.table));
+        match self.draw(app, flown, path.transpose()?.flatten()) {
+            Ok((gpu, is_blurry)) => return self.after_frame(app, &gpu, started, is_blurry),
             Err(Unready::Hidden) => {}
             Err(Unready::TryAgain) => self.want_frame(started + self.frame_gap),
-            Err(Unready::Lost) => self.rebuild()?,
+            Err(Unready::Lost) => self.rebuild(app)?,
         }
         Ok(None)
     }
 
     /// Runs the app for one frame, and presents it. Returns the device, and whether it was blurry.
-    fn draw(&mut self, flown: Option<Shot>) -> Result<(Gpu, bool), Unready> {
+    fn draw(
+        &mut self,
+        app: &mut App,
+        flown: Option<Shot>,
+        path: Option<crate::scene::Sketch>,
+    ) -> Result<(Gpu, bool), Unready> {
         let surface = self.surface.as_mut().ok_or(Unready::Lost)?;
         let target = surface.acquire(&self.window)?;
         let (gpu, started) = (surface.gpu.clone(), Instant::now());
@@ -195,38 +230,58 @@ impl Session {
                 gpu.device.destroy();
                 _ = gpu.finish();
             }
-            self.app.update(ui);
+            if ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::F11)) {
+                self.window.set_fullscreen(
+                    self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+                );
+            }
+            match (self.role, &mut app.play) {
+                (Role::Main, _) => app.update(ui),
+                (Role::Tv, Some(Play { tv: Some(tv), live, .. })) => tv.update(ui, live),
+                (Role::Tv, _) => {}
+            }
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         // The window may have changed size since the texture was taken.
-        self.app.resize(surface.size());
-        let frame = self.app.frame_from(flown.or(self.app.shot()));
-        let is_blurry = frame.blurry || self.app.showing.is_none();
+        let frame = match (self.role, &mut app.play) {
+            (Role::Main, play) => {
+                play.as_mut().zip(path).into_iter().for_each(|(play, path)| play.sketch = Some(path));
+                app.resize(surface.size());
+                app.frame_from(flown.or(app.shot()))
+            }
+            (Role::Tv, Some(Play { tv: Some(tv), live, .. })) => {
+                tv.screen = surface.size();
+                tv.frame(live)
+            }
+            (Role::Tv, _) => return Err(Unready::Hidden),
+        };
+        let is_blurry = frame.blurry || app.showing.is_none();
         surface.draw(&target, frame, &self.ui, output);
         if !gpu.is_lost() {
             self.window.pre_present_notify();
             gpu.queue.present(target);
         }
-        if !is_blurry && !self.has_been_sharp || self.app.is_on(Switch::Figures) {
+        if !is_blurry && !self.has_been_sharp || app.is_on(Switch::Figures) {
             // The device reports its own failures, and a loss is met below.
             _ = gpu.finish();
-            self.app.frame_time = started.elapsed();
+            app.frame_time = started.elapsed();
         }
         if gpu.is_lost() { Err(Unready::Lost) } else { Ok((gpu, is_blurry)) }
     }
 
     fn after_frame(
         &mut self,
+        app: &mut App,
         gpu: &Gpu,
         started: Instant,
         is_blurry: bool,
     ) -> Result<Option<BenchReport>, Error> {
         self.rebuilds = 0;
-        self.retitle();
+        self.retitle(app);
         if !is_blurry && !std::mem::replace(&mut self.has_been_sharp, true) {
             tracing::info!("first sharp frame");
         }
-        if let Some(error) = self.app.take_launch_failure() {
+        if let Some(error) = app.take_launch_failure() {
             return Err(error);
         }
         let Some(flight) = &mut self.flight else {
@@ -234,13 +289,12 @@ impl Session {
             return Ok(None);
         };
         self.wanted_at = Some(started);
-        flight.end_frame(gpu, is_blurry)
+        let Some(showing) = &app.showing else { return Ok(None) };
+        flight.end_frame(gpu, is_blurry, showing.stage.map(), showing.lens.as_ref())
     }
 
-    fn retitle(&mut self) {
-        let title = self
-            .app
-            .title()
+    fn retitle(&mut self, app: &App) {
+        let title = if self.role == Role::Tv { Some("The party".to_owned()) } else { app.title() }
             .map_or(NAME.to_owned(), |map| format!("{} - {NAME}", map.replace(char::is_control, " ")));
         if title != self.title {
             self.window.set_title(&title);

@@ -12,14 +12,14 @@ use rawzip::{ReaderAt, ZipArchive};
 use super::entry::Entry;
 use super::store::{Store, check_size};
 use crate::{
-    Art, ArtId, ChunkHead, ChunkId, Fault, Ground, Manifest, Map, Orientation, Placement, Rect, TileKey,
-    limits,
+    Art, ArtId, ChunkHead, ChunkId, Fault, Ground, Manifest, Map, Orientation, Placement, Reach, Rect,
+    TileKey, limits,
 };
 
 const _: () = assert!(cfg!(target_endian = "little"), "records are cast from little-endian bytes");
 
 pub(super) const PATH: &str = "index.bin";
-const COMMENT_PREFIX: &str = "farscroll index 1:";
+const COMMENT_PREFIX: &str = "farscroll index 2:";
 const NO_ART: u32 = u32::MAX;
 
 /// Where a file's bytes lie in the pack.
@@ -57,6 +57,7 @@ struct Header {
     manifest: Span,
     chunks: u32,
     placements: u32,
+    text_crc: u64,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -68,6 +69,8 @@ struct ChunkRecord {
     art: u32,
     bytes: u32,
     is_rect: u64,
+    /// Of the walls and of the lights; negative for none.
+    reach: [f64; 2],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -79,8 +82,18 @@ struct PlacementRecord {
 }
 
 /// The head of an index, as bytes.
-pub(super) fn encode_head(manifest: Span, heads: &[ChunkHead], placements: &[Placement]) -> Vec<u8> {
-    let header = Header { manifest, chunks: heads.len() as u32, placements: placements.len() as u32 };
+pub(super) fn encode_head(
+    manifest: Span,
+    heads: &[ChunkHead],
+    placements: &[Placement],
+    text_crc: u32,
+) -> Vec<u8> {
+    let header = Header {
+        manifest,
+        chunks: heads.len() as u32,
+        placements: placements.len() as u32,
+        text_crc: text_crc.into(),
+    };
     let mut bytes = bytemuck::bytes_of(&header).to_vec();
     for head in heads {
         bytes.extend(bytemuck::bytes_of(&ChunkRecord {
@@ -90,6 +103,7 @@ pub(super) fn encode_head(manifest: Span, heads: &[ChunkHead], placements: &[Pla
             art: head.ground.map_or(NO_ART, |ground| ground.art.0),
             bytes: head.bytes,
             is_rect: head.is_rect.into(),
+            reach: [head.reach.walls, head.reach.lights].map(|reach| reach.unwrap_or(-1.0)),
         }));
     }
     for &Placement { chunk, at, orientation } in placements {
@@ -113,6 +127,7 @@ pub(super) struct Index {
     heads: Vec<ChunkHead>,
     placements: Vec<Placement>,
     spans_offset: u64,
+    pub(super) text_crc: u32,
 }
 
 impl Index {
@@ -138,6 +153,10 @@ impl Index {
             is_rect: record.is_rect != 0,
             ground: (record.art != NO_ART).then(|| Ground { art: ArtId(record.art), at: record.at.into() }),
             bytes: record.bytes,
+            reach: {
+                let [walls, lights] = record.reach.map(|reach| (reach >= 0.0).then_some(reach));
+                Reach { walls, lights }
+            },
         });
         let placements = records(&mut rest, header.placements)?.map(|record: PlacementRecord| Placement {
             chunk: ChunkId(record.chunk),
@@ -149,6 +168,7 @@ impl Index {
             heads: heads.collect(),
             placements: placements.collect(),
             spans_offset,
+            text_crc: header.text_crc as u32,
         })
     }
 

@@ -21,7 +21,7 @@ pub use manifest::{Lighting, Manifest};
 pub use summary::Summary;
 pub use writer::{EncodedTile, PackWriter};
 
-use crate::{Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
+use crate::{ArtId, Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
 use entry::Entry;
 use index::Index;
 use store::{Archive, Folder, Store};
@@ -31,6 +31,14 @@ pub struct Pack {
     files: Files,
     manifest: Manifest,
     map: Map,
+    /// Of the CRCs of the chunks, the layout and the manifest, in that order.
+    text_crc: u32,
+}
+
+fn crc_of(crcs: impl IntoIterator<Item = u32>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    crcs.into_iter().for_each(|crc| hasher.update(&crc.to_le_bytes()));
+    hasher.finalize()
 }
 
 /// A store, and the name that its errors carry.
@@ -88,18 +96,40 @@ impl Pack {
         let manifest = (index.manifest(zip.get_ref()))
             .and_then(|bytes| Manifest::parse(&bytes))
             .map_err(|fault| fault.in_file(format!("{name}: {}", Entry::Manifest)))?;
+        let text_crc = index.text_crc;
         let (map, store) = index.open(&manifest, zip.into_inner()).map_err(named)?;
-        Ok(Self { files: Files { name, store: Box::new(store) }, manifest, map })
+        Ok(Self { files: Files { name, store: Box::new(store) }, manifest, map, text_crc })
     }
 
     fn from_ron(files: Files) -> Result<Self, Error> {
-        let manifest = files.read(Entry::Manifest, Manifest::parse)?;
-        let head = |bytes: &[u8]| Ok(parse_chunk(bytes, &manifest)?.head(bytes.len()));
+        let (manifest, manifest_crc) =
+            files.read(Entry::Manifest, |bytes| Ok((Manifest::parse(bytes)?, crc32fast::hash(bytes))))?;
+        let head =
+            |bytes: &[u8]| Ok((parse_chunk(bytes, &manifest)?.head(bytes.len()), crc32fast::hash(bytes)));
         let heads = (0..manifest.chunks).map(|id| files.read(Entry::Chunk(ChunkId(id)), head));
-        let heads = heads.collect::<Result<_, _>>()?;
-        let map =
-            files.read(Entry::Layout, |bytes| Map::new(manifest.arts.clone(), heads, text::parse(bytes)?))?;
-        Ok(Self { files, manifest, map })
+        let (heads, mut crcs): (_, Vec<u32>) = heads.collect::<Result<_, _>>()?;
+        let map = files.read(Entry::Layout, |bytes| {
+            crcs.extend([crc32fast::hash(bytes), manifest_crc]);
+            Map::new(manifest.arts.clone(), heads, text::parse(bytes)?)
+        })?;
+        Ok(Self { files, manifest, map, text_crc: crc_of(crcs) })
+    }
+
+    /// Tells this pack from a revised one. It covers all the RON and a small copy of each picture,
+    /// and is the same for the pack unzipped. Games save it, so its recipe must never change.
+    pub fn fingerprint(&self) -> u64 {
+        const SMALL_COPY: u32 = 128;
+        let copies = self.manifest.arts.iter().zip(0..).map(|(art, id)| {
+            let key = TileKey { art: ArtId(id), level: art.first_level_within(SMALL_COPY), x: 0, y: 0 };
+            // A damaged tile is reported when it is drawn.
+            self.files.store.read(Entry::Tile(key)).map_or(0, |bytes| crc32fast::hash(&bytes))
+        });
+        u64::from(self.text_crc) << 32 | u64::from(crc_of(copies))
+    }
+
+    /// What its errors call it.
+    pub(crate) fn name(&self) -> &str {
+        &self.files.name
     }
 
     pub fn manifest(&self) -> &Manifest {

@@ -102,9 +102,11 @@ impl<W: Write> PackWriter<W> {
     }
 
     pub fn finish(mut self) -> io::Result<W> {
-        self.add_ron(Entry::Layout, &text::print(&self.placements, 1)?)?;
+        let layout = self.add_ron(Entry::Layout, &text::print(&self.placements, 1)?)?;
         let manifest = self.add_ron(Entry::Manifest, &text::print(&self.manifest, 2)?)?;
-        let mut bytes = index::encode_head(manifest, &self.heads, &self.placements);
+        let text_crc =
+            super::crc_of(self.chunk_spans.iter().chain([&layout, &manifest]).map(|span| span.crc));
+        let mut bytes = index::encode_head(manifest, &self.heads, &self.placements, text_crc);
         let (length, crc) = (bytes.len() as u32, crc32fast::hash(&bytes));
         bytes.extend(bytemuck::cast_slice(&self.chunk_spans));
         bytes.extend(bytemuck::cast_slice(&self.tile_spans));

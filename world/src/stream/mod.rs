@@ -5,7 +5,6 @@
 //! to draw with what is here. It never waits and reads no clock. Texels pass through to the
 //! renderer, whose textures mirror this cache.
 
-mod cache;
 mod loader;
 mod patch;
 mod sheet;
@@ -22,8 +21,8 @@ pub use patch::Patch;
 pub(crate) use sheet::widest_view;
 pub use source::{Loaded, Reply, Request, Source};
 
-use crate::{Camera, Chunk, ChunkId, Error, Map, PlacementId, Rect, TileImage, TileKey};
-use cache::Cache;
+use crate::cache::Cache;
+use crate::{Camera, Chunk, ChunkId, Error, Map, Mask, PlacementId, Rect, TileImage, TileKey};
 use sheet::Projected;
 use wishes::Areas;
 
@@ -46,13 +45,15 @@ pub struct Motion {
     pub zoom: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct View {
+#[derive(Clone, Copy)]
+pub struct View<'a> {
     pub camera: Camera,
     /// How the camera is moving. With `None`, nothing that is out of sight is loaded.
     pub look_ahead: Option<Motion>,
     /// Whether the visible chunks are wanted whole, with their names and placeables.
     pub whole_chunks: bool,
+    /// If given, a chunk with none of this ground is neither loaded nor drawn.
+    pub explored: Option<&'a Mask>,
 }
 
 pub enum TileChange {
@@ -169,6 +170,9 @@ impl Stream {
         let mut placed = map
             .layer()
             .within(Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) });
+        if let Some(explored) = view.explored {
+            placed.retain(|&(_, bounds)| explored.touches(bounds));
+        }
         let sheets: Vec<Projected> =
             sheet::sheets(map, &placed).iter().map(|sheet| sheet.project(map, camera)).collect();
         let wishes = wishes::wish(map, &sheets, &areas, &self.damaged, self.tile_budget);

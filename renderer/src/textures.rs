@@ -1,0 +1,96 @@
+//! Making textures, filling them and giving them to shaders.
+
+use glam::UVec2;
+
+use crate::Gpu;
+
+pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+pub(crate) fn rgba_texture(gpu: &Gpu, name: &str, size: UVec2, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(name),
+        size: extent(size),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: usage | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}
+
+/// How a texture is given to a shader: with a bilinear sampler, and perhaps a buffer of settings.
+pub(crate) struct Bindings {
+    pub(crate) layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+}
+
+impl Bindings {
+    pub(crate) fn new(gpu: &Gpu, has_settings: bool) -> Self {
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let settings = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let types = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]
+            .into_iter()
+            .chain(has_settings.then_some(settings));
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entries: Vec<_> = (0..)
+            .zip(types)
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+            .collect();
+        let layout = gpu
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let linear = wgpu::FilterMode::Linear;
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        });
+        Self { layout, sampler }
+    }
+
+    pub(crate) fn bind(
+        &self,
+        gpu: &Gpu,
+        texture: &wgpu::Texture,
+        settings: Option<&wgpu::Buffer>,
+    ) -> wgpu::BindGroup {
+        let view = texture.create_view(&Default::default());
+        let resources =
+            [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&self.sampler)];
+        let resources = resources.into_iter().chain(settings.map(wgpu::Buffer::as_entire_binding));
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
+    }
+}
+
+/// A texture that shaders read, and that [`write`] fills.
+pub(crate) fn sampled_texture(gpu: &Gpu, name: &str, size: UVec2) -> wgpu::Texture {
+    rgba_texture(gpu, name, size, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST)
+}
+
+pub(crate) fn write(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8]) {
+    let rows = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(texture.width() * 4),
+        rows_per_image: None,
+    };
+    gpu.queue.write_texture(texture.as_image_copy(), bytes, rows, texture.size());
+}

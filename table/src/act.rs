@@ -1,0 +1,147 @@
+//! One command at work: who gave it, and what it has changed so far.
+
+use farscroll_world::Scenery;
+use serde_json::Value;
+
+use crate::error::{Result, refuse};
+use crate::game::{Record, Setting};
+use crate::history::{Change, Stack, Step};
+use crate::language::Word;
+use crate::{Audience, Board, Event, Game, MapId, Person, PlayerId, Reply, Table, Token, TokenId};
+
+pub(crate) struct Act<'a> {
+    pub(crate) table: &'a mut Table,
+    pub(crate) who: Person,
+    pub(crate) step: Step,
+    /// Those that no change of a record gives.
+    pub(crate) events: Vec<Event>,
+    /// Whether the step goes on its person's stack.
+    pub(crate) can_be_undone: bool,
+}
+
+impl<'a> Act<'a> {
+    pub(crate) fn new(table: &'a mut Table, who: Person) -> Self {
+        Self { table, who, step: Step::default(), events: Vec::new(), can_be_undone: true }
+    }
+
+    pub(crate) fn game(&self) -> &Game {
+        &self.table.game
+    }
+
+    pub(crate) fn is_gm(&self) -> bool {
+        self.who == Person::Gm
+    }
+
+    /// The map that the command's positions are on.
+    pub(crate) fn map(&self) -> Result<MapId> {
+        let Some(map) = self.game().map_of(self.who.into()) else { refuse!("you have no token on any map") };
+        Ok(map)
+    }
+
+    pub(crate) fn board(&self) -> Result<&Board> {
+        Ok(&self.game().maps[&self.map()?])
+    }
+
+    pub(crate) fn scenery(&mut self) -> Result<&mut Scenery> {
+        self.table.scenery(self.map()?)
+    }
+
+    pub(crate) fn put(&mut self, after: Record) -> Result<()> {
+        let before = self.game().current(&after);
+        if before != after {
+            self.table.put(after.clone())?;
+            self.step.changes.push(Change { before, after });
+        }
+        Ok(())
+    }
+
+    /// For what undo leaves alone.
+    pub(crate) fn put_quietly(&mut self, record: Record) -> Result<()> {
+        if self.game().current(&record) == record { Ok(()) } else { self.table.put(record) }
+    }
+
+    pub(crate) fn count(&mut self, counter: Setting) -> Result<u32> {
+        let Some(next) = self.game().setting(counter).checked_add(1) else {
+            refuse!("this game has run out of ids")
+        };
+        self.put_quietly(Record::Setting(counter, Some(next))).map(|()| next)
+    }
+
+    pub(crate) fn new_id(&mut self) -> Result<u32> {
+        self.count(Setting::LastId)
+    }
+
+    /// Remembers a token as the last that was used.
+    pub(crate) fn touch(&mut self, id: TokenId) -> Result<()> {
+        self.put_quietly(Record::LastUsed(self.who.into(), Some(id)))?;
+        if self.game().tokens[&id].is_open_to(Audience::Party) {
+            self.put_quietly(Record::LastUsed(Audience::Party, Some(id)))?;
+        }
+        Ok(())
+    }
+
+    /// A token that the caller knows of. One that they do not is refused as if it did not exist.
+    pub(crate) fn token(&mut self, word: &Word) -> Result<(TokenId, Token)> {
+        let (audience, named) = (self.who.into(), self.game().token_named(&word.text));
+        let mut found = named.filter(|id| self.game().tokens[id].is_open_to(audience));
+        let known = if found.is_none() { self.table.known_tokens(audience)? } else { Vec::new() };
+        found = found.or(named.filter(|id| known.contains(id)));
+        let tokens = &self.game().tokens;
+        let id =
+            found.ok_or_else(|| word.unknown("token", known.iter().map(|id| tokens[id].name.as_str())))?;
+        Ok((id, tokens[&id].clone()))
+    }
+
+    /// A token that the caller may move.
+    pub(crate) fn own_token(&mut self, word: &Word) -> Result<(TokenId, Token)> {
+        match self.token(word)? {
+            (_, token) if !token.obeys(self.who) => Err(word.wrong(format!("you do not own {}", token.name))),
+            found => Ok(found),
+        }
+    }
+
+    /// Each once, however often it is named.
+    pub(crate) fn own_tokens<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w Word>,
+    ) -> Result<Vec<(TokenId, Token)>> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut tokens = words.map(|word| self.own_token(word)).collect::<Result<Vec<_>>>()?;
+        tokens.retain(|&(id, _)| seen.insert(id));
+        Ok(tokens)
+    }
+
+    pub(crate) fn player(&self, word: &Word) -> Result<PlayerId> {
+        let names = self.game().players.values().map(|player| player.name.as_str());
+        self.game().player_named(&word.text).ok_or_else(|| word.unknown("player", names))
+    }
+
+    pub(crate) fn named_map(&self, word: &Word) -> Result<MapId> {
+        let names = self.game().maps.values().map(|board| board.name.as_str());
+        self.game().map_named(&word.text).ok_or_else(|| word.unknown("map", names))
+    }
+
+    /// Does what follows from the changes.
+    pub(crate) fn finish(mut self, value: Value) -> Result<Reply> {
+        let Step { changes, walks, fog, .. } = &self.step;
+        let mut events: Vec<Event> = changes.iter().filter_map(|change| Event::of(change, walks)).collect();
+        events.append(&mut self.events);
+        if self.table.explore(&self.step)? || !fog.is_empty() {
+            self.table.note_change();
+            events.push(Event::Fog);
+        }
+        if self.can_be_undone && !self.step.is_empty() {
+            Stack { who: self.who, undone: true }.clear(&self.table.store)?;
+            Stack { who: self.who, undone: false }.push(&self.table.store, &self.step)?;
+        }
+        Ok(Reply { outcome: Ok(value), events })
+    }
+}
+
+/// Refuses to add to a collection that would then be too large.
+pub(crate) fn check_room(what: &str, count: usize, most: usize) -> Result<()> {
+    if count > most {
+        refuse!("that would make {count} {what}, and the limit is {most}");
+    }
+    Ok(())
+}

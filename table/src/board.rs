@@ -1,0 +1,51 @@
+//! A map as a game holds it.
+
+use serde::{Deserialize, Serialize};
+
+/// The ambient lights that have names.
+pub const AMBIENTS: [(&str, Option<[u8; 3]>); 4] =
+    [("day", Some([255; 3])), ("dusk", Some([96, 92, 128])), ("dark", Some([0; 3])), ("pack", None)];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Board {
+    pub name: String,
+    /// Without one, the map is an open grid with no end.
+    pub pack: Option<PackRef>,
+    /// How many `units` a square is.
+    pub scale: f64,
+    pub units: String,
+    pub grid: Grid,
+    /// Without one, the pack's.
+    pub ambient: Option<[u8; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grid {
+    Shown,
+    /// Tokens snap to it, but it is not drawn.
+    Hidden,
+    Off,
+}
+
+/// Where a pack was last found, and what it held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PackRef {
+    /// From the game's folder, with forward slashes.
+    pub relative: String,
+    pub absolute: String,
+    pub fingerprint: u64,
+}
+
+impl Board {
+    pub(crate) fn new(name: String, pack: Option<PackRef>) -> Self {
+        // Most art has its grid drawn in.
+        let grid = if pack.is_some() { Grid::Hidden } else { Grid::Shown };
+        Self { name, pack, scale: 5.0, units: "ft".to_owned(), grid, ambient: None }
+    }
+
+    /// A length in squares, in this map's units.
+    pub fn in_units(&self, squares: f64) -> f64 {
+        (squares * self.scale * 100.0).round() / 100.0
+    }
+}

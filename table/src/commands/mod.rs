@@ -1,0 +1,96 @@
+//! Every command, each defined once.
+//!
+//! A command should check all that it can before it changes anything. One that fails later is still
+//! refused whole, but the game must then be read from its file again.
+
+mod doors;
+mod fog;
+mod lights;
+mod maps;
+mod moves;
+mod overlays;
+mod players;
+mod session;
+mod tokens;
+mod walls;
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::act::Act;
+use crate::error::Result;
+use crate::language::{self, Args, Grammar, Word};
+use crate::{Person, Reply, Table};
+
+pub(crate) struct Command {
+    /// Its grammar, as `language::grammar` reads it.
+    pub(crate) usage: &'static str,
+    /// Its first sentence stands alone in lists.
+    pub(crate) about: &'static str,
+    pub(crate) example: &'static str,
+    pub(crate) is_gms: bool,
+    run: fn(&mut Act, &Args) -> Result<Value>,
+}
+
+pub(crate) const FAMILIES: [(&str, &[Command]); 10] = [
+    ("The game", session::COMMANDS),
+    ("Players", players::COMMANDS),
+    ("Maps", maps::COMMANDS),
+    ("Tokens", tokens::COMMANDS),
+    ("Moving", moves::COMMANDS),
+    ("Doors", doors::COMMANDS),
+    ("Walls", walls::COMMANDS),
+    ("Lights", lights::COMMANDS),
+    ("Fog", fog::COMMANDS),
+    ("Overlays", overlays::COMMANDS),
+];
+
+/// These work while the GM's map lacks its pack, since they are how that is mended.
+const NEED_NO_PACK: [&str; 8] =
+    ["help", "save copy", "pack add", "pack update", "map add", "map list", "map use", "map remove"];
+
+/// For new players and tokens, in turn.
+const PALETTE: [[u8; 3]; 8] = [
+    [52, 120, 220],
+    [205, 62, 62],
+    [46, 150, 84],
+    [150, 84, 204],
+    [214, 120, 28],
+    [24, 148, 160],
+    [206, 72, 148],
+    [122, 132, 40],
+];
+
+impl Command {
+    pub(crate) fn is_open_to(&self, who: Person) -> bool {
+        !self.is_gms || who == Person::Gm
+    }
+}
+
+pub(crate) fn all() -> &'static [(&'static Command, Grammar)] {
+    static ALL: LazyLock<Vec<(&Command, Grammar)>> = LazyLock::new(|| {
+        FAMILIES
+            .iter()
+            .flat_map(|family| family.1)
+            .map(|command| (command, Grammar::new(command.usage)))
+            .collect()
+    });
+    &ALL
+}
+
+pub(crate) fn run(table: &mut Table, who: Person, words: &[Word]) -> Result<Reply> {
+    let mut act = Act::new(table, who);
+    let value = perform(&mut act, words)?;
+    act.finish(value)
+}
+
+fn perform(act: &mut Act, words: &[Word]) -> Result<Value> {
+    let (command, grammar, named) = language::find(act.who, words)?;
+    let args = grammar.parse(&words[named..], words[named - 1].span.end)?;
+    let gms_map =
+        Some(act.game().gm_map()).filter(|_| act.is_gm() && !NEED_NO_PACK.contains(&&*grammar.name));
+    gms_map.map(|map| act.table.scenery(map)).transpose()?;
+    act.step.command.clone_from(&grammar.name);
+    (command.run)(act, &args)
+}

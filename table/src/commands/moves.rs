@@ -1,0 +1,159 @@
+//! Moving tokens, and measuring.
+
+use std::collections::VecDeque;
+
+use farscroll_world::{Segment, limits::COORDINATE, tidy};
+use glam::{DVec2, dvec2};
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use super::Command;
+use crate::act::Act;
+use crate::error::{Result, refuse};
+use crate::game::Record;
+use crate::language::{Args, Word};
+use crate::{Audience, Event, Grid, MapId, Token, TokenId, Walk, limits, route, snap};
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command {
+        usage: "token move TOKEN X,Y... [--free] [--with TOKEN]...",
+        about: "Moves a token through each X,Y in turn. It walks from centre to centre in the fewest steps along the \
+                straight line, or with --free goes straight to the very point. --with takes others along, in \
+                formation. A wall, a closed door or the map's edge refuses a player's whole move; the GM may pass.",
+        example: "token move \"Old Tom\" 6.5,4.5 6.5,8.5",
+        is_gms: false,
+        run: walk,
+    },
+    Command {
+        usage: "token send MAP X,Y TOKEN...",
+        about: "Puts tokens on a map, on the free squares nearest X,Y.",
+        example: "token send Road 0,0 \"Old Tom\"",
+        is_gms: true,
+        run: send,
+    },
+    Command {
+        usage: "measure FROM X,Y... [--free]",
+        about: "Gives the length of a route, counted as `token move` would walk it.",
+        example: "measure 0.5,0.5 4.5,2.5",
+        is_gms: false,
+        run: |act, args| {
+            let board = act.board()?;
+            let snap_size = (board.grid != Grid::Off && !args.has("--free")).then_some(1.0);
+            let (_, squares) = route(args.word("FROM").point()?, &points(args)?, snap_size);
+            Ok(json!({ "squares": squares, "distance": board.in_units(squares), "units": board.units }))
+        },
+    },
+    Command {
+        usage: "ping X,Y",
+        about: "Flashes a spot for everyone on the map.",
+        example: "ping 10,4",
+        is_gms: false,
+        run: |act, args| {
+            let (at, map, colour) = (args.word("X,Y").point()?, act.map()?, act.game().colour_of(act.who));
+            act.events.push(Event::Ping { at, map, colour });
+            Ok(Value::Null)
+        },
+    },
+];
+
+pub(super) fn points(args: &Args) -> Result<Vec<DVec2>> {
+    args.all("X,Y").map(Word::point).collect()
+}
+
+fn walk(act: &mut Act, args: &Args) -> Result<Value> {
+    let (tokens, waypoints) = (act.own_tokens(args.all("TOKEN").chain(args.all("--with")))?, points(args)?);
+    let (lead_id, lead) = tokens[0].clone();
+    let board = act.game().maps[&lead.map].clone();
+    let snap_size = (board.grid != Grid::Off && !args.has("--free")).then_some(lead.size);
+    let (path, squares) = route(lead.at, &waypoints, snap_size);
+    let mut walks = Vec::new();
+    for (id, token) in &tokens {
+        let path: Vec<DVec2> = path.iter().map(|&point| tidy(point + (token.at - lead.at))).collect();
+        if token.map != lead.map {
+            refuse!("{} is not on the same map as {}", token.name, lead.name);
+        }
+        if path.iter().any(|point| point.abs().max_element() > COORDINATE) {
+            refuse!("{} would not be within {COORDINATE:e} squares of the origin", token.name);
+        }
+        walks.push(Walk::new(*id, path));
+    }
+    walks.retain(|walk| walk.path.len() > 1);
+    act.step.walks = check_walks(act, walks)?;
+    for ((id, token), walk) in tokens.into_iter().zip(act.step.walks.clone()) {
+        let Segment { from, to } = walk.steps().last().unwrap_or(Segment { from: token.at, to: token.at });
+        let facing = (to - from).to_angle().to_degrees().rem_euclid(360.0).round();
+        act.put(Record::Token(id, Some(Token { at: to, facing, ..token })))?;
+    }
+    act.touch(lead_id)?;
+    Ok(json!({ "at": path.last(), "distance": board.in_units(squares), "units": board.units }))
+}
+
+/// Refuses a player's walks if any is blocked. Each learns how far it is clear, where that matters.
+pub(super) fn check_walks(act: &mut Act, mut walks: Vec<Walk>) -> Result<Vec<Walk>> {
+    for walk in &mut walks {
+        let (is_gm, token) = (act.is_gm(), act.game().tokens[&walk.token].clone());
+        if is_gm && token.hidden {
+            continue;
+        }
+        if !is_gm && walk.is_too_long() {
+            refuse!("a move may be at most {} squares", limits::LENGTH);
+        }
+        // The message is the same for every obstacle, so that it gives away none.
+        if !walk.check(act.table.scenery(token.map)?)? && !is_gm {
+            refuse!("{} cannot go there: the way is blocked", token.name);
+        }
+    }
+    Ok(walks)
+}
+
+fn send(act: &mut Act, args: &Args) -> Result<Value> {
+    let (map, near) = (act.named_map(args.word("MAP"))?, args.word("X,Y").point()?);
+    let tokens = act.own_tokens(args.all("TOKEN"))?;
+    act.table.scenery(map)?;
+    let mut waiting: Vec<TokenId> = tokens.iter().map(|&(id, _)| id).collect();
+    for (id, token) in tokens {
+        let at = free_places(act, map, near, token.size, 1, &waiting)?[0];
+        waiting.remove(0);
+        let is_party = token.is_open_to(Audience::Party);
+        act.put(Record::Token(id, Some(Token { map, at, ..token })))?;
+        if is_party {
+            act.put_quietly(Record::LastUsed(Audience::Party, Some(id)))?;
+        }
+    }
+    Ok(Value::Null)
+}
+
+/// The nearest places that can be walked to from `near`, and that no token holds but those `leaving`.
+/// If there are too few, the rest are `near` itself.
+pub(super) fn free_places(
+    act: &mut Act,
+    map: MapId,
+    near: DVec2,
+    size: f64,
+    count: usize,
+    leaving: &[TokenId],
+) -> Result<Vec<DVec2>> {
+    const MOST_TRIED: usize = 10_000;
+    const WAYS: [DVec2; 4] = [dvec2(1.0, 0.0), dvec2(0.0, 1.0), dvec2(-1.0, 0.0), dvec2(0.0, -1.0)];
+    let others = act.game().tokens_on(map).filter(|(id, _)| !leaving.contains(id));
+    let mut taken: Vec<(DVec2, f64)> = others.map(|(_, token)| (token.at, token.size)).collect();
+    let start = if act.game().maps[&map].grid == Grid::Off { near } else { snap(near, size) };
+    let scenery = act.table.scenery(map)?;
+    let (mut found, mut queue, mut tried) = (Vec::new(), VecDeque::from([DVec2::ZERO]), FxHashSet::default());
+    while let Some(offset) = queue.pop_front().filter(|_| found.len() < count && tried.len() < MOST_TRIED) {
+        let from = tidy(start + offset);
+        if taken.iter().all(|&(at, other)| (at - from).abs().max_element() > (size + other) / 2.0 - 1e-3) {
+            taken.push((from, size));
+            found.push(from);
+        }
+        for way in WAYS {
+            let key = (offset + way).as_ivec2();
+            if !tried.contains(&key) && !scenery.stops(Segment { from, to: from + way })? {
+                tried.insert(key);
+                queue.push_back(offset + way);
+            }
+        }
+    }
+    found.resize(count, start);
+    Ok(found)
+}

@@ -1,0 +1,101 @@
+//! The people at the table.
+
+use serde_json::{Value, json};
+
+use super::{Command, PALETTE};
+use crate::act::{Act, check_room};
+use crate::error::Result;
+use crate::game::Record;
+use crate::history::Stack;
+use crate::language::{Args, Word};
+use crate::{Person, Player, PlayerId, Refusal, colour_text, limits};
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command {
+        usage: "player add NAME [--colour COLOUR]",
+        about: "Adds a player. The reply holds their invite, which is a secret. It cannot be undone.",
+        example: "player add Alice",
+        is_gms: true,
+        run: add,
+    },
+    Command {
+        usage: "player set PLAYER [--name NAME] [--colour COLOUR]",
+        about: "Renames a player, or changes their colour.",
+        example: "player set Alice --colour teal",
+        is_gms: true,
+        run: |act, args| {
+            let id = act.player(args.word("PLAYER"))?;
+            let mut player = act.game().players[&id].clone();
+            args.set("--name", &mut player.name, |word| free_name(act, word, Some(id)))?;
+            args.set("--colour", &mut player.colour, Word::colour)?;
+            act.put(Record::Player(id, Some(player))).map(|()| Value::Null)
+        },
+    },
+    Command {
+        usage: "player remove PLAYER",
+        about: "Removes a player. Their tokens stay, and the party keeps what they explored. It cannot be undone.",
+        example: "player remove Bob",
+        is_gms: true,
+        run: remove,
+    },
+    Command {
+        usage: "player list",
+        about: "Lists the players.",
+        example: "player list",
+        is_gms: false,
+        run: |act, _| {
+            let entry =
+                |player: &Player| json!({ "name": player.name, "colour": colour_text(player.colour) });
+            Ok(act.game().players.values().map(entry).collect())
+        },
+    },
+];
+
+fn free_name(act: &Act, word: &Word, keeper: Option<PlayerId>) -> Result<String> {
+    let name = word.name()?;
+    if ["gm", "party", "none"].iter().any(|kept| name.eq_ignore_ascii_case(kept)) {
+        return Err(
+            word.wrong(format!("{} has a meaning of its own, so it cannot be a player's name", word.shown()))
+        );
+    }
+    match act.game().player_named(&name) {
+        Some(other) if Some(other) != keeper => {
+            Err(word.wrong(format!("there is already a player {}", word.shown())))
+        }
+        _ => Ok(name),
+    }
+}
+
+fn add(act: &mut Act, args: &Args) -> Result<Value> {
+    let (name, count) = (free_name(act, args.word("NAME"), None)?, act.game().players.len());
+    check_room("players", count + 1, limits::PLAYERS)?;
+    let mut colour = PALETTE[count % PALETTE.len()];
+    args.set("--colour", &mut colour, Word::colour)?;
+    let mut secret = [0; 18];
+    getrandom::fill(&mut secret).map_err(|cause| Refusal::new(format!("no invite can be made: {cause}")))?;
+    let invite = base64_simd::URL_SAFE_NO_PAD.encode_to_string(secret);
+    let id = PlayerId(act.new_id()?);
+    act.can_be_undone = false;
+    act.put(Record::Player(id, Some(Player { name, colour, invite: invite.clone() })))?;
+    Ok(json!({ "invite": invite }))
+}
+
+fn remove(act: &mut Act, args: &Args) -> Result<Value> {
+    let id = act.player(args.word("PLAYER"))?;
+    let theirs = act
+        .game()
+        .tokens
+        .iter()
+        .filter(|(_, token)| token.owners.contains(&id) || token.viewers.contains(&id));
+    for (number, mut token) in theirs.map(|(&number, token)| (number, token.clone())).collect::<Vec<_>>() {
+        token.owners.retain(|&player| player != id);
+        token.viewers.retain(|&player| player != id);
+        act.put(Record::Token(number, Some(token)))?;
+    }
+    act.can_be_undone = false;
+    act.put(Record::Player(id, None))?;
+    [false, true]
+        .into_iter()
+        .try_for_each(|undone| Stack { who: Person::Player(id), undone }.clear(&act.table.store))?;
+    Ok(Value::Null)
+}

@@ -1,0 +1,141 @@
+//! Help, undo, and copies of the game.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{Command, doors, moves, perform};
+use crate::act::Act;
+use crate::error::{Result, refuse};
+use crate::game::Record;
+use crate::history::{Change, Stack, Step};
+use crate::language::{self, Args, Word};
+use crate::table::folder_for_new;
+use crate::{Board, Game, PackRef, Person};
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command {
+        usage: "help [COMMAND]...",
+        about: "Lists the commands, or explains one.",
+        example: "help token move",
+        is_gms: false,
+        run: |act, args| Ok(language::help(act.who, &words(args))?.into()),
+    },
+    Command {
+        usage: "undo [--skip]",
+        about: "Takes back your own last command. It is refused if someone else has since changed the same thing; \
+                --skip then forgets that step, so that you can undo those before it. It never takes back an invite \
+                or what was explored.",
+        example: "undo",
+        is_gms: false,
+        run: |act, args| step_back(act, false, args.has("--skip")),
+    },
+    Command {
+        usage: "redo",
+        about: "Does again what you last undid.",
+        example: "redo",
+        is_gms: false,
+        run: |act, _| step_back(act, true, false),
+    },
+    Command {
+        usage: "as PLAYER COMMAND...",
+        about: "Runs a command as a player, and gives that player's reply.",
+        example: "as Alice token list",
+        is_gms: true,
+        run: |act, args| {
+            act.who = Person::Player(act.player(args.word("PLAYER"))?);
+            perform(act, &words(args))
+        },
+    },
+    Command {
+        usage: "save copy FILE",
+        about: "Writes a snapshot of the game to a new file. The game itself is always saved.",
+        example: "save copy before-the-dragon.fsgame",
+        is_gms: true,
+        run: save_copy,
+    },
+];
+
+fn words(args: &Args) -> Vec<Word> {
+    args.all("COMMAND").cloned().collect()
+}
+
+/// Reverses the top step of one stack, and puts it on the other.
+fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
+    let (stack, verb) = (Stack { who: act.who, undone }, if undone { "redo" } else { "undo" });
+    let Some(step) = stack.top(&act.table.store)? else { refuse!("there is nothing to {verb}") };
+    if skips {
+        return stack.pop(&act.table.store).map(|()| step.command.into());
+    }
+    let Step { command, changes, fog, walks } = step.reversed();
+    if let Some(change) = changes.iter().find(|change| {
+        act.game().current(&change.before) != change.before || clashes(act.game(), change, &changes)
+    }) {
+        let skip = if undone { "" } else { "; `undo --skip` passes over it" };
+        refuse!("cannot {verb} `{command}`: someone else has since changed {}{skip}", subject(change));
+    }
+    let walks = moves::check_walks(act, walks)?;
+    changes.iter().try_for_each(|change| doors::check_undo(act, change))?;
+    changes.into_iter().try_for_each(|change| act.put(change.after))?;
+    for edit in &fog {
+        act.table.note_change();
+        act.table.fog.apply(&act.table.store, edit)?;
+    }
+    (act.step.command, act.step.fog, act.step.walks, act.can_be_undone) =
+        (command.clone(), fog, walks, false);
+    stack.pop(&act.table.store)?;
+    Stack { undone: !undone, ..stack }.push(&act.table.store, &act.step)?;
+    Ok(command.into())
+}
+
+/// Whether a change would take a name that is now another's, or leave something on no map.
+fn clashes(game: &Game, change: &Change, all: &[Change]) -> bool {
+    let is_gone = |map| {
+        !game.maps.contains_key(map)
+            && !all.iter().any(|c| matches!(&c.after, Record::Map(id, Some(_)) if id == map))
+    };
+    match &change.after {
+        Record::Token(id, Some(token)) => {
+            is_gone(&token.map) || game.token_named(&token.name).is_some_and(|other| other != *id)
+        }
+        Record::Overlay(_, Some(crate::Overlay { map, .. })) | Record::Fixture((map, _), Some(_)) => {
+            is_gone(map)
+        }
+        Record::Map(id, Some(board)) => game.map_named(&board.name).is_some_and(|other| other != *id),
+        Record::Map(id, None) => {
+            let leaves = |number| all.iter().any(|change| change.after == Record::Overlay(number, None));
+            game.maps.len() == 1
+                || game.tokens_on(*id).next().is_some()
+                || game.overlays.iter().any(|(&number, overlay)| overlay.map == *id && !leaves(number))
+        }
+        _ => false,
+    }
+}
+
+fn subject(change: &Change) -> String {
+    match (&change.before, &change.after) {
+        (Record::Token(_, Some(token)), _) | (_, Record::Token(_, Some(token))) => token.name.clone(),
+        (Record::Map(..), _) => "the map".to_owned(),
+        _ => "the same thing".to_owned(),
+    }
+}
+
+fn save_copy(act: &mut Act, args: &Args) -> Result<Value> {
+    let path = Path::new(&args.word("FILE").text);
+    let (folder, table) = (folder_for_new(path)?, &mut *act.table);
+    table.missing_packs();
+    let mut moved = Vec::new();
+    for (&id, board) in &table.game.maps {
+        let found = board
+            .pack
+            .as_ref()
+            .and_then(|saved| Some((saved.fingerprint, &table.packs.get(&saved.fingerprint)?.1)));
+        if let Some((fingerprint, path)) = found {
+            let pack = Some(PackRef::new(path, &folder, fingerprint)?);
+            moved.push(Record::Map(id, Some(Board { pack, ..board.clone() })));
+        }
+    }
+    table.fog.save(&table.store)?;
+    table.store.copy_to(path, &folder, &moved)?;
+    Ok(json!({ "file": path }))
+}

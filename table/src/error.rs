@@ -1,0 +1,78 @@
+//! Why a game could not be opened, or a command was refused.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", file.display())]
+pub struct Error {
+    pub file: PathBuf,
+    pub cause: String,
+}
+
+impl Error {
+    pub(crate) fn in_file(file: &Path, cause: impl ToString) -> Self {
+        Self { file: file.to_owned(), cause: cause.to_string() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub message: String,
+    /// The bytes of the line that are at fault.
+    pub span: Option<Range<usize>>,
+    /// Whether the game's file failed, so that nothing since the last commit can be trusted.
+    pub(crate) is_storage: bool,
+}
+
+pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+impl Refusal {
+    pub(crate) fn new(message: impl ToString) -> Self {
+        Self { message: message.to_string(), span: None, is_storage: false }
+    }
+
+    pub(crate) fn storage(cause: impl ToString) -> Self {
+        Self { is_storage: true, ..Self::new(cause) }
+    }
+}
+
+impl From<farscroll_world::Error> for Refusal {
+    fn from(cause: farscroll_world::Error) -> Self {
+        Self::new(cause)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(cause: Error) -> Self {
+        Self::new(cause)
+    }
+}
+
+impl From<rusqlite::Error> for Refusal {
+    fn from(cause: rusqlite::Error) -> Self {
+        match cause.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::DiskFull) => Self::storage("the disk is full"),
+            Some(rusqlite::ErrorCode::SystemIoFailure) => Self::storage("the disk failed, or is full"),
+            Some(rusqlite::ErrorCode::DatabaseCorrupt) => {
+                Self::storage("it is damaged, or cut off before its end")
+            }
+            _ => Self::storage(cause),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Refusal {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::storage(format!("a record is damaged: {cause}"))
+    }
+}
+
+/// Returns a [`Refusal`] that points at no word.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::Refusal::new(format!($($message)+)))
+    };
+}
+pub(crate) use refuse;

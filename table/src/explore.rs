@@ -1,0 +1,95 @@
+//! After each command, what the players' tokens have seen is added to their fog.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use farscroll_world::is_dark;
+
+use crate::error::Result;
+use crate::fog::Layer;
+use crate::game::Record;
+use crate::history::Step;
+use crate::{Audience, MapId, Poses, Table, TokenId, Walk};
+
+/// A walking token looks about it this often, in squares.
+const STRIDE: f64 = 0.5;
+
+impl Table {
+    /// Returns whether any ground was new.
+    pub(crate) fn explore(&mut self, step: &Step) -> Result<bool> {
+        // For each map, the tokens whose view may differ; or `None` for all of them.
+        let mut touched: BTreeMap<MapId, Option<BTreeSet<TokenId>>> = BTreeMap::new();
+        for change in &step.changes {
+            match &change.after {
+                Record::Token(id, Some(token)) if token.light.is_none() => {
+                    touched
+                        .entry(token.map)
+                        .or_insert(Some(BTreeSet::new()))
+                        .as_mut()
+                        .map(|ids| ids.insert(*id));
+                }
+                Record::Token(_, Some(crate::Token { map, .. }))
+                | Record::Map(map, Some(_))
+                | Record::Fixture((map, _), _) => _ = touched.insert(*map, None),
+                _ => {}
+            }
+        }
+        // A walk that ends as it began changes no record, but still sees what it passes.
+        let returned = step.walks.iter().filter(|walk| walk.path.first() == walk.path.last());
+        touched.extend(returned.map(|walk| (self.game.tokens[&walk.token].map, None)));
+        touched.extend(step.fog.iter().map(|edit| (edit.place.0, None)));
+        let mut is_new = false;
+        for (map, only) in touched {
+            let may_differ = |id: &TokenId| only.as_ref().is_none_or(|ids| ids.contains(id));
+            let watched =
+                self.game.tokens_on(map).filter(|(_, t)| t.is_open_to(Audience::Party) && t.sight > 0.0);
+            let lookers: Vec<TokenId> = watched.map(|(id, _)| id).filter(may_differ).collect();
+            if !lookers.is_empty() {
+                is_new |= self.explore_along(map, &lookers, &step.walks)?;
+                is_new |= self.look(map, &lookers, &Poses::default())?;
+            }
+        }
+        Ok(is_new)
+    }
+
+    fn explore_along(&mut self, map: MapId, lookers: &[TokenId], walks: &[Walk]) -> Result<bool> {
+        // One who stands still sees more only if light is carried past.
+        let carries_light = walks.iter().any(|walk| self.game.tokens[&walk.token].light.is_some());
+        let all_look = carries_light && is_dark(self.ambient(map)?);
+        let is_walking = |id: &TokenId| walks.iter().any(|walk| walk.token == *id);
+        let lookers: Vec<TokenId> = lookers.iter().copied().filter(|id| all_look || is_walking(id)).collect();
+        let Some(lead) =
+            walks.iter().max_by(|a, b| a.clear.total_cmp(&b.clear)).filter(|_| !lookers.is_empty())
+        else {
+            return Ok(false);
+        };
+        let (mut gone, mut is_new) = (0.0, false);
+        for step in lead.steps() {
+            let looks = (step.length() / STRIDE - 1e-9).ceil();
+            for distance in (1..=looks as u32).map(|look| gone + step.length() * f64::from(look) / looks) {
+                if distance > lead.clear + 1e-9 || distance >= lead.length() - 1e-9 {
+                    return Ok(is_new);
+                }
+                let scenery = self.scenery(map)?;
+                let poses = walks.iter().map(|walk| Ok((walk.token, walk.eye(scenery, distance)?)));
+                let poses = poses.collect::<Result<Poses>>()?;
+                is_new |= self.look(map, &lookers, &poses)?;
+            }
+            gone += step.length();
+        }
+        Ok(is_new)
+    }
+
+    fn look(&mut self, map: MapId, lookers: &[TokenId], poses: &Poses) -> Result<bool> {
+        let eyes = lookers.iter().map(|&id| self.eye_of(id, poses)).collect::<Result<_>>()?;
+        let (vision, mut is_new) = (self.vision(map, eyes, poses)?, false);
+        for (id, eye) in lookers.iter().zip(&vision.eyes) {
+            vision.ground_seen_by(eye, |shape, area| -> Result<()> {
+                for keeper in self.game.tokens[id].watchers().map(Some).chain([None]) {
+                    is_new |= self.fog.add(&self.store, map, Layer::explored(keeper), shape, area)?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(is_new)
+    }
+}

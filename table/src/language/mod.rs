@@ -1,0 +1,17 @@
+//! The text of commands. Each command's usage line is its grammar: the parser, help, completion
+//! and the reference page are all read from it.
+
+mod complete;
+mod grammar;
+mod help;
+mod values;
+mod words;
+
+pub use complete::Completion;
+pub(crate) use grammar::{Args, Grammar, find};
+pub(crate) use help::help;
+pub use help::reference;
+pub use values::{colour_text, point_text};
+pub(crate) use values::{fold, number};
+pub use words::quoted;
+pub(crate) use words::{Word, is_blank, numbered};

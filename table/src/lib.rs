@@ -1,0 +1,43 @@
+//! What happens on a map.
+//!
+//! A [`Table`] is an open game. Every change to it is one line of text given to [`Table::run`],
+//! which checks who may do it, applies it, saves it and replies with events. The [`Game`] is a set
+//! of small records; a command replaces some of them, and that one fact gives saving, undo and
+//! events. Fog is too large for records, and is read and written a block at a time.
+
+mod act;
+mod board;
+mod commands;
+mod error;
+mod event;
+mod explore;
+mod fog;
+mod game;
+mod history;
+mod language;
+pub mod limits;
+mod looking;
+mod overlay;
+mod packs;
+mod pictures;
+mod script;
+mod store;
+mod survey;
+mod table;
+mod token;
+mod walk;
+
+pub use board::{AMBIENTS, Board, Grid, PackRef};
+pub use error::{Error, Refusal};
+pub use event::{Event, Reply};
+pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, TokenId};
+pub use language::{Completion, colour_text, point_text, quoted, reference};
+pub use looking::Poses;
+pub use overlay::{Overlay, Shape};
+pub use packs::Importer;
+pub use script::{Failure, run_script};
+pub use store::is_game;
+pub use survey::{Survey, read_eyes};
+pub use table::{Table, folder_for_new};
+pub use token::{Token, Torch};
+pub use walk::{Walk, route, snap};

@@ -1,0 +1,26 @@
+//! The sizes past which a command is refused. `docs/limits.md` lists them for users.
+
+pub const LINE_BYTES: usize = 256 << 10;
+/// Letters in the name of a token, a player, a map or a marker.
+pub const NAME_LETTERS: usize = 80;
+pub const NOTE_LETTERS: usize = 10_000;
+pub const MAPS: usize = 1_000;
+pub const PLAYERS: usize = 500;
+pub const TOKENS: usize = 20_000;
+pub const MARKERS: usize = 20;
+/// Walls, doors and lights that a game adds or changes.
+pub const FIXTURES: usize = 500_000;
+pub const OVERLAYS: usize = 50_000;
+pub const OVERLAYS_PER_PLAYER: usize = 2_000;
+/// In squares: the longest walk, and the largest wall, template or prop.
+pub const LENGTH: f64 = 1_000.0;
+/// In squares.
+pub const TOKEN_SIZE: std::ops::RangeInclusive<f64> = 0.1..=50.0;
+/// The side of the largest area that one command reveals or hides, in squares.
+pub const FOG_SIDE: f64 = 4_096.0;
+/// The steps that each person can undo.
+pub const UNDO_STEPS: i64 = 200;
+/// The numbered commands whose replies are kept for each person.
+pub const RECEIPTS: i64 = 1_000;
+/// The side of a picture for a token or a prop, in pixels.
+pub const PICTURE_SIDE: u32 = 16_384;

@@ -1,0 +1,78 @@
+//! The pictures of tokens and props, which a game keeps in its own file.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use glam::{DVec2, UVec2, dvec2};
+use image::imageops::FilterType;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
+
+use crate::error::Result;
+use crate::store::Store;
+use crate::{Error, PictureId, Refusal, Table, limits};
+
+const TOKEN_SIDE: u32 = 512;
+const PROP_SIDE: u32 = 2048;
+
+fn read(path: &Path) -> ImageResult<DynamicImage> {
+    let mut reader =
+        ImageReader::new(std::io::BufReader::new(std::fs::File::open(path)?)).with_guessed_format()?;
+    let mut most = image::Limits::default();
+    (most.max_image_width, most.max_image_height) = (Some(limits::PICTURE_SIDE), Some(limits::PICTURE_SIDE));
+    reader.limits(most);
+    let mut decoder = reader.into_decoder()?;
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+/// The middle of a picture, cut round.
+fn round(picture: &DynamicImage) -> RgbaImage {
+    let side = picture.width().min(picture.height()).min(TOKEN_SIDE);
+    let mut disc = picture.resize_to_fill(side, side, FilterType::Triangle).into_rgba8();
+    let radius = f64::from(side) / 2.0;
+    for (x, y, pixel) in disc.enumerate_pixels_mut() {
+        let inside = radius - (dvec2(x.into(), y.into()) + 0.5).distance(DVec2::splat(radius));
+        pixel[3] = (f64::from(pixel[3]) * (inside + 0.5).clamp(0.0, 1.0)) as u8;
+    }
+    disc
+}
+
+/// Returns its id and its size. The same picture is kept once.
+pub(crate) fn import(store: &Store, path: &Path, is_for_token: bool) -> Result<(PictureId, UVec2)> {
+    let mut png = Cursor::new(Vec::new());
+    let size = read(path).and_then(|picture| {
+        let picture = match picture.width().max(picture.height()) {
+            _ if is_for_token => round(&picture),
+            ..=PROP_SIDE => picture.into_rgba8(),
+            _ => picture.resize(PROP_SIDE, PROP_SIDE, FilterType::Triangle).into_rgba8(),
+        };
+        picture.write_to(&mut png, ImageFormat::Png).map(|()| picture.dimensions().into())
+    });
+    let size = size.map_err(|cause| match cause {
+        image::ImageError::Unsupported(_) => Error::in_file(path, "it is not a JPEG, PNG or WebP picture"),
+        image::ImageError::Limits(_) => {
+            Error::in_file(path, format!("it is too large; the limit is {} px a side", limits::PICTURE_SIDE))
+        }
+        cause => Error::in_file(path, cause),
+    })?;
+    let row = (crc32fast::hash(png.get_ref()), png.get_ref());
+    let known = store.first("SELECT id FROM pictures WHERE crc = ? AND png = ?", row)?;
+    let found = match known {
+        None => store.first("INSERT INTO pictures (crc, png) VALUES (?, ?) RETURNING id", row)?,
+        known => known,
+    };
+    Ok((PictureId(found.map_or(0, |(id,)| id)), size))
+}
+
+impl Table {
+    pub fn picture(&self, id: PictureId) -> Result<RgbaImage> {
+        let (png,): (Vec<u8>,) =
+            self.store.first("SELECT png FROM pictures WHERE id = ?", [id.0])?.unwrap_or_default();
+        let picture = image::load_from_memory_with_format(&png, ImageFormat::Png);
+        Ok(picture
+            .map_err(|cause| Refusal::new(format!("a picture in the game is damaged: {cause}")))?
+            .into_rgba8())
+    }
+}

@@ -1,0 +1,266 @@
+//! An open game, and the one road by which it changes.
+
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use farscroll_world::{Pack, Scenery};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::act::Act;
+use crate::error::{Result, refuse};
+use crate::fog::Fog;
+use crate::game::Record;
+use crate::store::Store;
+use crate::{
+    Board, Error, Game, Importer, MapId, PackRef, Person, Refusal, Reply, commands, language, limits, quoted,
+};
+
+pub struct Table {
+    pub(crate) game: Game,
+    pub(crate) store: Store,
+    pub(crate) fog: Fog,
+    /// As the user gave it. `None` for a game that is only in memory.
+    path: Option<PathBuf>,
+    /// Canonical. Packs are found from here.
+    pub(crate) folder: PathBuf,
+    pub(crate) importer: Importer,
+    /// By fingerprint, each with where it was found.
+    pub(crate) packs: FxHashMap<u64, (Arc<Pack>, PathBuf)>,
+    sceneries: FxHashMap<MapId, Scenery>,
+    /// Whether memory may differ from the file, after a failure.
+    is_stale: bool,
+    revision: u64,
+}
+
+/// The canonical folder of a game that does not exist yet.
+pub fn folder_for_new(path: &Path) -> Result<PathBuf, Error> {
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::in_file(path, "it already exists, and a new game never replaces a file"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    folder.canonicalize().map_err(|cause| Error::in_file(path, format!("its folder cannot be used: {cause}")))
+}
+
+impl Table {
+    fn on(store: Store, path: Option<PathBuf>, folder: PathBuf, importer: Importer) -> Result<Self> {
+        let (game, fog) = (store.load()?, Fog::default());
+        let (packs, sceneries) = Default::default();
+        Ok(Self { game, store, fog, path, folder, importer, packs, sceneries, is_stale: false, revision: 0 })
+    }
+
+    /// Writes a new game with a map for each pack, or with an open grid if there is none.
+    pub fn create(path: &Path, packs: &[PathBuf], importer: Importer) -> Result<()> {
+        let mut table = Self::on(Store::in_memory()?, None, folder_for_new(path)?, importer)?;
+        let mut lines: Vec<String> =
+            packs.iter().map(|pack| format!("pack add {}", quoted(&pack.to_string_lossy()))).collect();
+        lines.extend(packs.is_empty().then(|| "map add Grid".to_owned()));
+        lines.iter().try_for_each(|line| table.run(Person::Gm, line).outcome.map(drop))?;
+        table.store.write("DELETE FROM history", ())?;
+        Ok(table.store.copy_to(path, &table.folder, &[])?)
+    }
+
+    /// A game on one pack, or on an open grid, that is never saved.
+    pub fn in_memory(pack: Option<Arc<Pack>>) -> Result<Self> {
+        let folder = Path::new(".").canonicalize().unwrap_or_default();
+        let mut table = Self::on(Store::in_memory()?, None, folder, |file, _| Ok(file.to_owned()))?;
+        let name = pack.as_ref().map_or("Grid".to_owned(), |pack| pack.manifest().title.clone());
+        let unsaved = PackRef { relative: String::new(), absolute: String::new(), fingerprint: 0 };
+        let board = Board::new(name, pack.as_ref().map(|_| unsaved));
+        table.packs.extend(pack.map(|pack| (0, (pack, PathBuf::new()))));
+        let mut act = Act::new(&mut table, Person::Gm);
+        let id = MapId(act.new_id()?);
+        act.put(Record::Map(id, Some(board)))?;
+        Ok(table)
+    }
+
+    /// Opens a game to play. No other process can then do so.
+    pub fn open(path: &Path, importer: Importer) -> Result<Self, Error> {
+        Self::open_file(path, true, importer)
+    }
+
+    /// Opens a game as it now stands, even while it is being played. Every command is refused.
+    pub fn open_to_read(path: &Path) -> Result<Self, Error> {
+        Self::open_file(path, false, |file, _| Ok(file.to_owned()))
+    }
+
+    fn open_file(path: &Path, writes: bool, importer: Importer) -> Result<Self, Error> {
+        let real = path.canonicalize().map_err(|cause| Error::in_file(path, cause))?;
+        let folder = real.parent().unwrap_or(&real).to_owned();
+        let table = Store::open(&real, writes)
+            .and_then(|store| Self::on(store, Some(path.to_owned()), folder, importer));
+        match table.map_err(|cause| Error::in_file(path, cause))? {
+            table if table.game.maps.is_empty() => Err(Error::in_file(path, "it is damaged: it has no map")),
+            table => Ok(table),
+        }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// A number that changes whenever the game may have.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// A map's walls, doors and lights. It fails if the map's pack is missing or has changed.
+    pub fn scenery(&mut self, map: MapId) -> Result<&mut Scenery> {
+        let slot = match self.sceneries.entry(map) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(slot) => slot,
+        };
+        let Some(board) = self.game.maps.get(&map) else { refuse!("that map is no longer in the game") };
+        let pack = match board.pack.as_ref().map(|saved| (saved, self.packs.entry(saved.fingerprint))) {
+            None => None,
+            Some((_, Entry::Occupied(known))) => Some(Arc::clone(&known.get().0)),
+            Some((saved, Entry::Vacant(slot))) => {
+                let (pack, path) = saved.find(&self.folder, &board.name)?;
+                Some(Arc::clone(&slot.insert((Arc::new(pack), path)).0))
+            }
+        };
+        let own = self.game.fixtures.iter().filter(|((on, _), _)| *on == map);
+        Ok(slot.insert(Scenery::new(pack, own.map(|((_, id), fixture)| (*id, fixture.clone())))))
+    }
+
+    /// A message for each map whose pack is missing or has changed.
+    pub fn missing_packs(&mut self) -> Vec<(MapId, String)> {
+        let maps: Vec<MapId> = self.game.maps.keys().copied().collect();
+        maps.into_iter().filter_map(|map| Some((map, self.scenery(map).err()?.message))).collect()
+    }
+
+    /// Changes memory and the open transaction alike.
+    pub(crate) fn put(&mut self, record: Record) -> Result<()> {
+        self.revision += 1;
+        self.store.put(&record)?;
+        match &record {
+            Record::Fixture((map, id), fixture) => {
+                self.sceneries.get_mut(map).into_iter().for_each(|scenery| scenery.set(*id, fixture.clone()));
+            }
+            Record::Map(map, board)
+                if board.as_ref().map(|b| &b.pack) != self.game.maps.get(map).map(|b| &b.pack) =>
+            {
+                self.sceneries.remove(map);
+            }
+            _ => {}
+        }
+        self.game.put(record);
+        Ok(())
+    }
+
+    pub(crate) fn note_change(&mut self) {
+        self.revision += 1;
+    }
+
+    /// Checks one command, applies it and saves it. If it is refused, nothing has changed.
+    pub fn run(&mut self, who: Person, line: &str) -> Reply {
+        let replies = self.run_all(who, &[line], false);
+        replies.into_iter().next().unwrap_or_else(|| Refusal::new("there is no command").into())
+    }
+
+    /// As [`Self::run`] for each line, with one wait for the disk. It ends at the first refusal unless
+    /// it is to `keep_going`.
+    pub fn run_all(&mut self, who: Person, lines: &[&str], keep_going: bool) -> Vec<Reply> {
+        let failure = match self.try_all(who, lines, keep_going) {
+            Ok(replies) => return replies,
+            Err(failure) => failure,
+        };
+        self.is_stale = true;
+        // If this fails too, the next command tries again.
+        _ = self.recover();
+        if lines.len() > 1 {
+            let (first, second) = lines.split_at(lines.len() / 2);
+            let mut replies = self.run_all(who, first, keep_going);
+            if keep_going || replies.iter().all(|reply| reply.outcome.is_ok()) {
+                replies.extend(self.run_all(who, second, keep_going));
+            }
+            return replies;
+        }
+        let name = self.path.as_deref().unwrap_or(Path::new("the game")).display();
+        let unsaved = format!("{name}: cannot be saved: {failure}. The command was not carried out");
+        vec![if failure.is_storage { Refusal::new(unsaved) } else { failure }.into()]
+    }
+
+    /// Goes back to what the file holds.
+    fn recover(&mut self) -> Result<()> {
+        if self.is_stale {
+            (self.fog, self.sceneries) = Default::default();
+            self.revision += 1;
+            self.store.roll_back()?;
+            self.game = self.store.load()?;
+            self.is_stale = false;
+        }
+        Ok(())
+    }
+
+    /// Fails if a command fails after it has changed something.
+    fn try_all(&mut self, who: Person, lines: &[&str], keep_going: bool) -> Result<Vec<Reply>> {
+        self.recover()?;
+        self.store.begin()?;
+        let mut replies: Vec<Reply> = Vec::with_capacity(lines.len());
+        for line in lines {
+            replies.push(self.answer(who, line)?);
+            if !keep_going && replies.last().is_some_and(|reply| reply.outcome.is_err()) {
+                break;
+            }
+        }
+        self.fog.save(&self.store)?;
+        self.store.commit()?;
+        Ok(replies)
+    }
+
+    fn answer(&mut self, who: Person, line: &str) -> Result<Reply> {
+        let (number, words) = match language::numbered(line) {
+            Ok(parts) => parts,
+            Err(refusal) => return Ok(refusal.into()),
+        };
+        if let Some(reply) = number.map(|number| self.receipt(who, number)).transpose()?.flatten() {
+            return Ok(reply);
+        }
+        let revision = self.revision;
+        let reply = match commands::run(self, who, &words) {
+            Ok(reply) => reply,
+            Err(refusal) if refusal.is_storage || self.revision != revision => return Err(refusal),
+            Err(refusal) => refusal.into(),
+        };
+        if let Some(number) = number {
+            let answer =
+                reply.outcome.as_ref().map_or_else(|refusal| refusal.message.clone(), Value::to_string);
+            self.store.write(
+                "INSERT INTO receipts VALUES (?, ?, ?, ?)",
+                (who.number(), number, reply.outcome.is_ok(), answer),
+            )?;
+            let sql = "DELETE FROM receipts WHERE person = ? AND number <= ?";
+            self.store.write(sql, (who.number(), number - limits::RECEIPTS))?;
+        }
+        Ok(reply)
+    }
+
+    /// The reply to a numbered command, if that number has been passed.
+    fn receipt(&self, who: Person, number: i64) -> Result<Option<Reply>> {
+        let sql = "SELECT number, ok, answer FROM receipts WHERE person = ? AND number >= ? ORDER BY number LIMIT 1";
+        let outcome = match self.store.first::<(i64, bool, String)>(sql, (who.number(), number))? {
+            None => return Ok(None),
+            Some((later, ..)) if later != number => Ok(Value::Null),
+            Some((_, true, value)) => Ok(serde_json::from_str(&value)?),
+            Some((_, false, message)) => Err(Refusal::new(message)),
+        };
+        Ok(Some(Reply { outcome, events: Vec::new() }))
+    }
+
+    /// For a quiet moment: makes the game's own file whole, without its log beside it.
+    pub fn settle(&self) {
+        if let Err(cause) = self.store.checkpoint() {
+            tracing::debug!("the log stays for now: {cause}");
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The way that a token goes.
+
+use farscroll_world::{GRAZE, Scenery, Segment, tidy};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::{TokenId, limits};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Walk {
+    pub token: TokenId,
+    /// From where it stood to where it stands.
+    pub path: Vec<DVec2>,
+    /// How far it goes before the GM takes it through a wall, in squares. It sees nothing more until
+    /// it arrives.
+    pub(crate) clear: f64,
+}
+
+/// Where a token of some size stands if it is put at `point`: on a square's centre, or on a corner
+/// if its size is even.
+pub fn snap(point: DVec2, size: f64) -> DVec2 {
+    let offset = if size.round().max(1.0) % 2.0 == 0.0 { 0.0 } else { 0.5 };
+    (point - offset + 0.5).floor() + offset
+}
+
+/// The points that a move passes, from its start, and its length in squares. With `snap_size` it
+/// goes from centre to centre in the fewest steps, each of which counts as one square.
+pub fn route(from: DVec2, waypoints: &[DVec2], snap_size: Option<f64>) -> (Vec<DVec2>, f64) {
+    let (mut path, mut length) = (vec![from], 0.0);
+    let place = |point: DVec2| snap_size.map_or(tidy(point), |size| snap(point, size));
+    let mut start = place(from);
+    for end in waypoints.iter().copied().map(place) {
+        let steps = (end - start).abs().max_element();
+        length += if snap_size.is_some() { steps } else { start.distance(end) };
+        if snap_size.is_some() && length <= limits::LENGTH {
+            path.extend(
+                (1..steps as u32).map(|step| start + ((end - start) * f64::from(step) / steps).round()),
+            );
+        }
+        path.push(end);
+        start = end;
+    }
+    path.dedup();
+    (path, length)
+}
+
+impl Walk {
+    pub fn new(token: TokenId, path: Vec<DVec2>) -> Self {
+        Self { token, path, clear: 0.0 }
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = Segment> {
+        self.path.windows(2).map(|ends| Segment { from: ends[0], to: ends[1] })
+    }
+
+    /// In a straight line from point to point, in squares.
+    pub fn length(&self) -> f64 {
+        self.steps().map(Segment::length).sum()
+    }
+
+    pub(crate) fn is_too_long(&self) -> bool {
+        self.steps().map(|step| (step.to - step.from).abs().max_element()).sum::<f64>() > limits::LENGTH
+    }
+
+    /// Finds how far it can go. Returns whether that is all the way.
+    pub fn check(&mut self, scenery: &mut Scenery) -> Result<bool> {
+        let mut clear = 0.0;
+        let mut is_open = !self.is_too_long();
+        for step in self.steps() {
+            is_open = is_open && !scenery.stops(step)?;
+            clear += if is_open { step.length() } else { 0.0 };
+        }
+        self.clear = clear;
+        Ok(is_open)
+    }
+
+    /// Where it is after going some way.
+    pub fn at(&self, mut distance: f64) -> DVec2 {
+        for step in self.steps() {
+            if distance < step.length() {
+                return tidy(step.from.lerp(step.to, distance.max(0.0) / step.length()));
+            }
+            distance -= step.length();
+        }
+        self.path.last().copied().unwrap_or_default()
+    }
+
+    /// Where it sees from after going some way. Grazing a corner can put its centre just past a wall,
+    /// so near one its eye stays a little behind.
+    pub fn eye(&self, scenery: &mut Scenery, distance: f64) -> Result<DVec2> {
+        if distance >= self.length() {
+            return Ok(self.at(distance));
+        }
+        let mut distance = distance.min(self.clear);
+        while distance > 0.0 && scenery.is_near_wall(self.at(distance), 1.01 * GRAZE)? {
+            distance -= GRAZE;
+        }
+        Ok(self.at(distance))
+    }
+}

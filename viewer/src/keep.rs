@@ -1,0 +1,74 @@
+//! Packs that a game can depend on.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use farscroll_chunker::{Options, Progress};
+use farscroll_world::Pack;
+
+use crate::opening::is_meant_as_pack;
+use crate::{Error, cache};
+
+/// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map is
+/// chunked into the game's folder.
+pub fn importer(file: &Path, folder: &Path) -> Result<PathBuf, String> {
+    let (pack, notes) = keep(file, folder, &Progress::default()).map_err(|error| error.to_string())?;
+    notes.iter().for_each(|note| tracing::warn!("{}: {note}", file.display()));
+    Ok(pack)
+}
+
+/// The pack, and what chunking had to say.
+pub(crate) fn keep(file: &Path, folder: &Path, progress: &Progress) -> Result<(PathBuf, Vec<String>), Error> {
+    if farscroll_table::is_game(file) {
+        return Err(Error::in_file(file, "it is a game, not a map"));
+    }
+    let mut notes = Vec::new();
+    let pack = match is_meant_as_pack(file) {
+        true if !cache::holds(file) => file.to_owned(),
+        true => keep_made(folder, |copy| {
+            fs::copy(file, copy).map(drop).map_err(|cause| Error::in_file(folder, cause))
+        })?,
+        false => keep_made(folder, |pack| {
+            let report = farscroll_chunker::chunk(&[file.to_owned()], pack, &Options::default(), progress)?;
+            notes.extend(report.notes.into_iter().map(|(_, note)| note));
+            Ok(())
+        })?,
+    };
+    Ok((pack, notes))
+}
+
+/// Puts the pack that `make` writes in `folder`, named by its title. It replaces no file, and if the
+/// same pack is already there, uses that.
+pub(crate) fn keep_made(
+    folder: &Path,
+    make: impl FnOnce(&Path) -> Result<(), Error>,
+) -> Result<PathBuf, Error> {
+    let unwritable = |cause: std::io::Error| Error::in_file(folder, format!("cannot be written to: {cause}"));
+    let work = tempfile::tempdir_in(folder).map_err(unwritable)?;
+    let made = work.path().join("new.fspack");
+    make(&made)?;
+    fs::File::options().append(true).open(&made).and_then(|file| file.sync_all()).map_err(unwritable)?;
+    let (stem, fingerprint) =
+        Pack::open(&made).map(|pack| (file_stem(&pack.manifest().title), pack.fingerprint()))?;
+    let is_usable = |path: &PathBuf| {
+        !path.exists() || Pack::open(path).is_ok_and(|pack| pack.fingerprint() == fingerprint)
+    };
+    let path = numbered(folder, &stem, "fspack").find(is_usable).unwrap_or_default();
+    if !path.exists() {
+        fs::rename(&made, &path).map_err(unwritable)?;
+    }
+    Ok(path)
+}
+
+/// A title as a name that any system takes.
+pub(crate) fn file_stem(title: &str) -> String {
+    let plain = title.replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), " ");
+    let stem: String = plain.trim_matches([' ', '.']).chars().take(60).collect();
+    if stem.is_empty() { "Map".to_owned() } else { stem }
+}
+
+/// `stem.extension`, then `stem 2.extension`, and so on.
+pub(crate) fn numbered(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = PathBuf> {
+    let names = std::iter::once(String::new()).chain((2u32..).map(|number| format!(" {number}")));
+    names.map(move |number| folder.join(format!("{stem}{number}.{extension}")))
+}

@@ -1,0 +1,379 @@
+//! A game in the window. The pointer, the keys and the panels only form commands, and each of those
+//! shows in the console.
+
+mod browser;
+mod console;
+mod gesture;
+mod keys;
+mod panels;
+mod tools;
+
+use std::time::Duration;
+
+use farscroll_table::{Audience, MapId, OverlayId, Person, Table, TokenId, quoted};
+use glam::{DVec2, UVec2};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::dialog::{Answer, Picker, Prompt};
+use crate::scene::{Hand, Live, Sketch};
+use crate::showing::{Showing, frame_seconds};
+use crate::tv::Tv;
+use crate::{Framing, controls};
+use browser::Browser;
+use console::Console;
+use gesture::Gesture;
+use panels::Panel;
+use tools::{Brush, Tool};
+
+const TOAST_SECONDS: f64 = 4.0;
+/// After this long with no command, the game's file is made whole.
+const QUIET_SECONDS: f64 = 2.0;
+
+/// Makes a command from the answer to a question.
+type Finish = Box<dyn Fn(&str) -> String>;
+
+/// What the inspector is on, when it is not tokens.
+#[derive(Clone, Copy, PartialEq)]
+enum Chosen {
+    Overlay(OverlayId),
+    Door(DVec2),
+    Light(DVec2),
+}
+
+struct Toast {
+    text: String,
+    is_error: bool,
+    until: f64,
+}
+
+pub(crate) struct Play {
+    pub(crate) live: Live,
+    pub(crate) tv: Option<Tv>,
+    /// Whose eyes the GM looks through. As a player, the mouse has only that player's rights.
+    audience: Audience,
+    selection: Vec<TokenId>,
+    chosen: Option<Chosen>,
+    tool: Tool,
+    brush: Brush,
+    gesture: Option<Gesture>,
+    pub(crate) sketch: Option<Sketch>,
+    follows: bool,
+    /// Where the camera is to go, once its map is showing.
+    look_at: Option<DVec2>,
+    /// The view that each map was left at.
+    views: FxHashMap<MapId, Framing>,
+    /// Why there is no map to show.
+    trouble: Option<String>,
+    panel: Option<Panel>,
+    filter: String,
+    browser: Option<Browser>,
+    console: Console,
+    prompt: Option<(Prompt, Finish)>,
+    picker: Option<(Picker, Finish)>,
+    toast: Option<Toast>,
+    settle_at: Option<f64>,
+    ui: egui::Context,
+    /// For the app to take.
+    pub(crate) notices: Vec<(String, bool)>,
+    pub(crate) wants_a_map: bool,
+}
+
+impl Play {
+    pub(crate) fn new(ui: &egui::Context, mut table: Table, framing: Framing) -> Self {
+        let (game, gm) = (table.game(), Audience::Gm);
+        let (last, here) = (game.token_of(gm), game.map_of(gm));
+        if let Some(token) = last.map(|id| &game.tokens[&id]).filter(|token| Some(token.map) != here) {
+            // If this fails, the game opens where the GM last was.
+            table.run(Person::Gm, &format!("token use {}", quoted(&token.name.clone())));
+        }
+        let here = table.game().map_of(gm);
+        let elsewhere = table.missing_packs().into_iter().filter(|(map, _)| Some(*map) != here);
+        Self {
+            notices: elsewhere.map(|(_, problem)| (problem, true)).collect(),
+            live: Live::new(table),
+            tv: None,
+            audience: gm,
+            selection: last.into_iter().collect(),
+            chosen: None,
+            tool: Tool::Select,
+            brush: Brush::default(),
+            gesture: None,
+            sketch: None,
+            follows: false,
+            look_at: None,
+            views: here.map(|map| (map, framing)).into_iter().collect(),
+            trouble: None,
+            panel: None,
+            filter: String::new(),
+            browser: None,
+            console: Console::default(),
+            prompt: None,
+            picker: None,
+            toast: None,
+            settle_at: None,
+            ui: ui.clone(),
+            wants_a_map: false,
+        }
+    }
+
+    fn game(&self) -> &farscroll_table::Game {
+        self.live.table.game()
+    }
+
+    /// Whose rights the mouse has.
+    fn who(&self) -> Person {
+        match self.audience {
+            Audience::Player(player) => Person::Player(player),
+            _ => Person::Gm,
+        }
+    }
+
+    fn is_gm(&self) -> bool {
+        self.who() == Person::Gm
+    }
+
+    fn map(&self) -> Option<MapId> {
+        self.game().map_of(self.who().into())
+    }
+
+    fn now(&self) -> f64 {
+        self.ui.input(|input| input.time)
+    }
+
+    /// Runs a line just as it stands, and logs it.
+    fn run(&mut self, line: &str) -> Result<Value, String> {
+        let used = self.game().token_of(Audience::Gm);
+        let reply = self.live.run(line);
+        self.console.log(line, &reply);
+        self.settle_at = Some(self.now() + QUIET_SECONDS);
+        // A typed command that turns to a token selects it, as the mouse would have.
+        if let Some(id) =
+            self.game().token_of(Audience::Gm).filter(|&id| Some(id) != used && !self.selection.contains(&id))
+        {
+            self.selection = vec![id];
+        }
+        self.ui.request_repaint();
+        self.tv.iter().for_each(Tv::wake);
+        let value = reply.outcome.map_err(|refusal| refusal.message)?;
+        let misfits =
+            value["misfits"].as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>();
+        if !misfits.is_empty() {
+            let more = if misfits.len() > 8 { "; the console has the rest" } else { "" };
+            self.notices.push((
+                format!("In the new pack, {}{more}.", misfits[..misfits.len().min(8)].join("; ")),
+                false,
+            ));
+        }
+        Ok(value)
+    }
+
+    fn try_command(&mut self, line: &str) -> Result<Value, String> {
+        match self.who() {
+            Person::Player(player) => {
+                self.run(&format!("as {} {line}", quoted(&self.game().players[&player].name)))
+            }
+            Person::Gm => self.run(line),
+        }
+    }
+
+    /// Runs what the mouse or a key has formed. A refusal shows for a moment.
+    fn command(&mut self, line: &str) -> Option<Value> {
+        self.try_command(line).map_err(|refusal| self.say(refusal, true)).ok()
+    }
+
+    fn say(&mut self, text: String, is_error: bool) {
+        let mut letters = text.chars();
+        let text = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        self.toast = Some(Toast { text, is_error, until: self.now() + TOAST_SECONDS });
+    }
+
+    fn ask(&mut self, prompt: Prompt, finish: impl Fn(&str) -> String + 'static) {
+        self.prompt = Some((prompt, Box::new(finish)));
+    }
+
+    fn pick(&mut self, open: fn(&egui::Context) -> Picker, finish: impl Fn(&str) -> String + 'static) {
+        if self.picker.is_none() {
+            self.picker = Some((open(&self.ui), Box::new(finish)));
+        }
+    }
+
+    /// Some tokens' names, as words of a command.
+    fn names(&self, ids: &[TokenId]) -> String {
+        ids.iter()
+            .filter_map(|id| self.game().tokens.get(id))
+            .map(|token| quoted(&token.name))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    fn select(&mut self, tokens: Vec<TokenId>) {
+        (self.selection, self.chosen) = (tokens, None);
+    }
+
+    /// Switches to a token, on whatever map.
+    fn go_to(&mut self, id: TokenId) {
+        if self.command(&format!("token use {}", self.names(&[id]))).is_some() {
+            self.select(vec![id]);
+            self.look_at = Some(self.game().tokens[&id].at);
+        }
+    }
+
+    pub(crate) fn look_through(&mut self, audience: Audience) {
+        (self.audience, self.tool, self.gesture, self.chosen) = (audience, Tool::Select, None, None);
+        self.panel.take_if(|panel| audience != Audience::Gm && *panel != Panel::Tokens);
+        if let Some(id) = self.game().token_of(audience).filter(|_| audience != Audience::Gm) {
+            self.go_to(id);
+        }
+    }
+
+    /// Adds a pack that is ready, and goes to its map.
+    pub(crate) fn add_map(&mut self, pack: &std::path::Path) {
+        self.look_through(Audience::Gm);
+        if let Some(value) = self.command(&format!("pack add {}", quoted(&pack.to_string_lossy()))) {
+            let name = value["map"].as_str().unwrap_or_default();
+            self.command(&format!("map use {}", quoted(name)));
+            self.say(format!("{name} is added. Players see none of it until you bring them here."), false);
+            self.panel = Some(Panel::Maps);
+        }
+    }
+
+    /// Sends the camera to the token in use. Returns whether there is one here.
+    pub(crate) fn go_home(&mut self) -> bool {
+        let id = self.selection.first().copied().or(self.game().token_of(self.audience));
+        let token =
+            id.and_then(|id| self.game().tokens.get(&id)).filter(|token| Some(token.map) == self.map());
+        self.look_at = token.map(|token| token.at);
+        self.look_at.is_some()
+    }
+
+    /// What of the pointer and the keys is left for the camera.
+    pub(crate) fn grab(&self) -> controls::Grab {
+        controls::Grab {
+            left_button: false,
+            other_buttons: self.gesture.is_none(),
+            arrows: self.selection.is_empty(),
+        }
+    }
+
+    /// The live game, and what the hand adds to its picture.
+    pub(crate) fn parts(&mut self) -> (&mut Live, Hand<'_>) {
+        let hand = Hand {
+            tokens: &self.selection,
+            overlay: if let Some(Chosen::Overlay(id)) = self.chosen { Some(id) } else { None },
+            sketch: self.sketch.as_ref(),
+            shows_fog: matches!(self.tool, Tool::Reveal | Tool::Hide),
+            shows_lights: matches!(self.tool, Tool::Light | Tool::Erase)
+                || matches!(self.chosen, Some(Chosen::Light(_))),
+        };
+        (&mut self.live, hand)
+    }
+
+    pub(crate) fn shows_walls(&self) -> bool {
+        matches!(self.tool, Tool::Wall | Tool::Door | Tool::Erase)
+    }
+
+    /// The device that held the panels' pictures is gone.
+    pub(crate) fn forget_pictures(&mut self) {
+        self.browser = None;
+    }
+
+    /// Takes one frame's input. `map` is the part of the window that no panel covers.
+    pub(crate) fn update(&mut self, map: &egui::Response, showing: &mut Option<Showing>, screen: UVec2) {
+        if self.live.advance(frame_seconds(&self.ui)) {
+            self.ui.request_repaint();
+            self.tv.iter().for_each(Tv::wake);
+        }
+        self.follow_the_game(showing, screen);
+        let was_typing = self.ui.text_edit_focused() || self.prompt.is_some();
+        self.follow_dialogs();
+        panels::show(self, showing.as_ref());
+        self.follow_the_game(showing, screen);
+        if !was_typing {
+            keys::press(self, showing.as_ref());
+        }
+        if let Some(showing) = showing.as_ref().filter(|_| self.prompt.is_none()) {
+            gesture::follow_pointer(self, showing, map);
+        }
+        self.follow_the_game(showing, screen);
+        if let Some(showing) = showing {
+            self.look_at.take().into_iter().for_each(|point| showing.rig.head_for(point));
+            if let Some(at) = self.selection.first().and_then(|&id| self.live.on_its_way(id)) {
+                showing.rig.keep_in_view(at, if self.follows { 0.0 } else { 0.9 });
+            }
+        }
+        self.keep_time();
+    }
+
+    /// Any command may have taken away what is chosen or shown.
+    pub(crate) fn follow_the_game(&mut self, showing: &mut Option<Showing>, screen: UVec2) {
+        if matches!(self.audience, Audience::Player(player) if !self.game().players.contains_key(&player)) {
+            self.audience = Audience::Gm;
+        }
+        let (map, audience, game) = (self.map(), Audience::from(self.who()), self.live.table.game());
+        self.selection.retain(|id| {
+            game.tokens.get(id).is_some_and(|token| Some(token.map) == map && token.is_open_to(audience))
+        });
+        self.chosen
+            .take_if(|chosen| matches!(chosen, Chosen::Overlay(id) if !game.overlays.contains_key(id)));
+        if let Some((lens, camera)) =
+            showing.as_ref().and_then(|shown| Some((shown.lens.as_ref()?, shown.rig.camera())))
+            && Some(lens.map) != map
+        {
+            self.views.insert(
+                lens.map,
+                Framing { centre: Some(camera.centre), zoom: Some(camera.zoom), ..Framing::default() },
+            );
+            (self.chosen, self.gesture, self.sketch, self.browser) = (None, None, None, None);
+        }
+        let Some(map) = map else {
+            (*showing, self.trouble) =
+                (None, Some("This player has no token, so they see nothing.".to_owned()));
+            return;
+        };
+        let framing = self.views.get(&map).copied().unwrap_or_default();
+        let shown =
+            Showing::point_at(showing, &self.ui, &mut self.live, (map, self.audience), framing, screen);
+        self.trouble = shown.err().map(|refusal| refusal.message);
+    }
+
+    fn follow_dialogs(&mut self) {
+        if let Some(answer) = self.picker.as_ref().and_then(|(picker, _)| picker.answer())
+            && let Some((path, (_, finish))) = answer.zip(self.picker.take())
+        {
+            self.command(&finish(&path.to_string_lossy()));
+        }
+        let Some((mut prompt, finish)) = self.prompt.take() else { return };
+        match prompt.show(&self.ui) {
+            Answer::Waiting => {}
+            Answer::Cancelled => return,
+            Answer::Given(text) => match self.try_command(&finish(&text)) {
+                Ok(value) => return self.after_answer(&value),
+                Err(refusal) => prompt.trouble = Some(refusal),
+            },
+        }
+        self.prompt = Some((prompt, finish));
+    }
+
+    /// A new token is selected, and a copy of the game confirmed.
+    fn after_answer(&mut self, value: &Value) {
+        if let Some(id) = value["name"].as_str().and_then(|name| self.game().token_named(name)) {
+            self.select(vec![id]);
+        }
+        if let Some(file) = value["file"].as_str() {
+            self.say(format!("Saved a copy as {file}"), false);
+        }
+        self.tool = Tool::Select;
+    }
+
+    fn keep_time(&mut self) {
+        let now = self.now();
+        self.toast.take_if(|toast| toast.until <= now);
+        if self.settle_at.take_if(|when| *when <= now).is_some() {
+            self.live.table.settle();
+        }
+        for when in self.settle_at.into_iter().chain(self.toast.as_ref().map(|toast| toast.until)) {
+            self.ui.request_repaint_after(Duration::from_secs_f64(when - now + 0.05));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Widgets that show a value of the game, and give a command once when it is changed.
+
+use egui::{Color32, Key, Ui, vec2};
+use farscroll_table::{Board, colour_text, quoted};
+
+use crate::play::Play;
+
+const SWATCHES: [(&str, [u8; 3]); 9] = [
+    ("red", [205, 62, 62]),
+    ("orange", [255, 176, 46]),
+    ("green", [46, 150, 84]),
+    ("teal", [24, 148, 160]),
+    ("blue", [52, 120, 220]),
+    ("purple", [150, 84, 204]),
+    ("pink", [206, 72, 148]),
+    ("white", [240, 240, 240]),
+    ("black", [36, 36, 40]),
+];
+const LABEL_WIDTH: f32 = 72.0;
+
+/// Returns what was typed, when Enter is pressed or the field is left.
+pub(super) fn text(ui: &mut Ui, label: &str, hint: &str, current: &str) -> Option<String> {
+    let row = ui.horizontal(|ui| {
+        let (name, id) = (self::label(ui, label), ui.scope_id().with(label));
+        let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
+        let field = egui::TextEdit::singleline(&mut text).id(id.with("field")).hint_text(hint.to_owned());
+        let field = ui.add(field.desired_width(ui.available_width())).labelled_by(name.id);
+        if field.gained_focus() {
+            crate::dialog::select(ui.ctx(), field.id, 0, text.chars().count());
+        }
+        // A press on the map may select something else, and this field would then never lose focus.
+        let is_left =
+            field.has_focus() && !field.contains_pointer() && ui.input(|input| input.pointer.any_pressed());
+        if field.has_focus() && !is_left {
+            ui.data_mut(|data| data.insert_temp(id, text));
+            return None;
+        }
+        field.surrender_focus();
+        ui.data_mut(|data| data.remove::<String>(id));
+        let is_kept = (is_left || field.lost_focus()) && !ui.input(|input| input.key_pressed(Key::Escape));
+        (is_kept && text.trim() != current).then(|| text.trim().to_owned())
+    });
+    row.inner
+}
+
+pub(super) fn label(ui: &mut Ui, text: &str) -> egui::Response {
+    let label = ui.label(text);
+    ui.add_space((LABEL_WIDTH - label.rect.width()).max(0.0));
+    label
+}
+
+pub(super) fn swatches(ui: &mut Ui, current: [u8; 3]) -> Option<[u8; 3]> {
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let swatch = |&(name, colour @ [r, g, b]): &(&str, [u8; 3])| {
+            let (area, response) = ui.allocate_exact_size(vec2(22.0, 18.0), egui::Sense::CLICK);
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+            let edge = if colour == current { (2.0, Color32::WHITE) } else { (1.0, Color32::from_gray(70)) };
+            ui.painter().rect(area, 3.0, Color32::from_rgb(r, g, b), edge, egui::StrokeKind::Inside);
+            response.on_hover_text(name).clicked().then_some(colour)
+        };
+        SWATCHES.iter().filter_map(swatch).fold(None, |_, colour| Some(colour))
+    });
+    row.inner
+}
+
+/// Returns whether it was clicked and its command was carried out.
+pub(super) fn button(play: &mut Play, ui: &mut Ui, name: &str, line: &str) -> bool {
+    ui.button(name).on_hover_text(format!("Command: {line}")).clicked() && play.command(line).is_some()
+}
+
+/// Fields that each add one option to the same start of a command.
+pub(super) struct Form<'a> {
+    pub(super) play: &'a mut Play,
+    pub(super) start: String,
+}
+
+impl Form<'_> {
+    pub(super) fn give(&mut self, options: &str) {
+        self.play.command(&format!("{} {options}", self.start));
+    }
+
+    /// An emptied field gives `none`.
+    pub(super) fn text(&mut self, ui: &mut Ui, label: &str, option: &str, current: &str) {
+        if let Some(typed) = text(ui, label, "none", current) {
+            self.give(&format!(
+                "{option} {}",
+                if typed.is_empty() { "none".to_owned() } else { quoted(&typed) }
+            ));
+        }
+    }
+
+    /// Lengths, shown and typed in the map's units.
+    pub(super) fn lengths(&mut self, ui: &mut Ui, label: &str, option: &str, board: &Board, squares: &[f64]) {
+        let current: Vec<String> = squares.iter().map(|&length| board.in_units(length).to_string()).collect();
+        let Some(typed) = text(ui, label, "", &format!("{} {}", current.join(", "), board.units)) else {
+            return;
+        };
+        let bare = typed.replace(&board.units, "");
+        let parts = bare
+            .split([',', ' '])
+            .filter(|part| !part.is_empty())
+            .map(|part| format!("{part}{}", board.units));
+        let parts: Vec<String> = parts.collect();
+        self.give(&format!(
+            "{option} {}",
+            if parts.is_empty() { "0".to_owned() } else { quoted(&parts.join(",")) }
+        ));
+    }
+
+    pub(super) fn colour(&mut self, ui: &mut Ui, option: &str, current: [u8; 3]) {
+        if let Some(colour) = swatches(ui, current) {
+            self.give(&format!("{option} {}", colour_text(colour)));
+        }
+    }
+
+    /// `options` are those that turn it off and on.
+    pub(super) fn switch(&mut self, ui: &mut Ui, label: &str, options: [&str; 2], mut is_on: bool) {
+        let tip = format!("Command: {} {}", self.start, options[usize::from(!is_on)]);
+        if ui.checkbox(&mut is_on, label).on_hover_text(tip).changed() {
+            self.give(options[usize::from(is_on)]);
+        }
+    }
+
+    /// Each choice is a name, and the options that pick it.
+    pub(super) fn choice(&mut self, ui: &mut Ui, choices: &[(&str, &str)], current: Option<usize>) {
+        ui.horizontal_wrapped(|ui| {
+            for (index, &(name, options)) in choices.iter().enumerate() {
+                let button = egui::Button::new(name).selected(current == Some(index));
+                if ui.add(button).on_hover_text(format!("Command: {} {options}", self.start)).clicked() {
+                    self.give(options);
+                }
+            }
+        });
+    }
+}

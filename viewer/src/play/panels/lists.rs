@@ -1,0 +1,167 @@
+//! The token switcher, the maps, the players and a map's settings.
+
+use egui::{Color32, RichText, Ui};
+use farscroll_table::{Audience, Grid, TokenId, colour_text, quoted};
+
+use super::fields::{self, Form};
+use crate::dialog::Prompt;
+use crate::play::{Play, Tool};
+
+pub(super) fn tokens(play: &mut Play, ui: &mut Ui, height: f32) {
+    ui.add(
+        egui::TextEdit::singleline(&mut play.filter).hint_text("Find a token").desired_width(f32::INFINITY),
+    );
+    let (game, filter, here) = (play.game(), play.filter.to_lowercase(), play.map());
+    let theirs = game
+        .tokens
+        .iter()
+        .filter(|(_, token)| token.is_open_to(play.audience) && token.name.to_lowercase().contains(&filter));
+    let mut listed: Vec<_> = theirs.collect();
+    listed.sort_by_key(|(_, token)| (Some(token.map) != here, token.map, token.owners.is_empty()));
+    if listed.is_empty() {
+        ui.weak(if game.tokens.is_empty() {
+            "There are no tokens yet. The Token tool adds one."
+        } else {
+            "No token to show."
+        });
+    }
+    let mut clicked = None;
+    let area = egui::ScrollArea::vertical().max_height(height - 30.0).min_scrolled_height(height - 30.0);
+    area.show_rows(ui, ui.spacing().interact_size.y, listed.len(), |ui, rows| {
+        for &(id, token) in &listed[rows] {
+            let owners = token
+                .owners
+                .iter()
+                .filter_map(|owner| game.players.get(owner))
+                .map(|player| player.name.clone());
+            let place = (Some(token.map) != here).then(|| format!("on {}", game.maps[&token.map].name));
+            let notes: Vec<String> =
+                owners.chain(token.hidden.then(|| "hidden".to_owned())).chain(place).collect();
+            let is_clicked = ui.horizontal(|ui| {
+                let ([r, g, b], (_, dot)) = (token.colour, ui.allocate_space(egui::vec2(12.0, 12.0)));
+                ui.painter().circle_filled(dot.center(), 6.0, Color32::from_rgb(r, g, b));
+                let name =
+                    ui.add(egui::Button::selectable(play.selection.contains(id), &token.name).truncate());
+                ui.add(egui::Label::new(RichText::new(notes.join(", ")).weak()).truncate());
+                name.clicked()
+            });
+            clicked = clicked.or(is_clicked.inner.then_some(*id));
+        }
+    });
+    clicked.into_iter().for_each(|id| play.go_to(id));
+}
+
+pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
+    let (game, here) = (play.game(), play.map());
+    let party: Vec<TokenId> =
+        game.tokens.iter().filter(|(_, token)| !token.owners.is_empty()).map(|(&id, _)| id).collect();
+    let rows = game.maps.iter().map(|(&id, board)| {
+        (id, board.name.clone(), game.tokens_on(id).any(|(_, token)| token.is_open_to(Audience::Party)))
+    });
+    for (id, name, has_party) in rows.collect::<Vec<_>>() {
+        let go = format!("map use {}", quoted(&name));
+        ui.horizontal(|ui| {
+            if ui
+                .add(egui::Button::selectable(Some(id) == here, &name).truncate())
+                .on_hover_text(format!("Command: {go}"))
+                .clicked()
+            {
+                play.command(&go);
+            }
+            ui.weak(if has_party { "players are here" } else { "unseen" });
+        });
+        let (label, travellers) = match Some(id) == here {
+            true => ("Bring the party here", &party),
+            false => ("Send the selected tokens here", &play.selection),
+        };
+        let tip = "Then click where they arrive.\nCommand: token send";
+        if !travellers.is_empty()
+            && ui.indent(id.0, |ui| ui.small_button(label).on_hover_text(tip).clicked()).inner
+        {
+            (play.brush.travellers, play.tool) = (travellers.clone(), Tool::Bring);
+            play.command(&go);
+        }
+    }
+    ui.separator();
+    ui.horizontal_wrapped(|ui| {
+        play.wants_a_map |= ui
+            .button("Add a map…")
+            .on_hover_text("Dropping one on the window works too.\nCommand: pack add")
+            .clicked();
+        if ui.button("Add an open grid…").on_hover_text("Command: map add").clicked() {
+            play.ask(Prompt::new("The map's name", "Add", String::new()), |name| {
+                format!("map add {}", quoted(name))
+            });
+        }
+        let tip = "Take a revised or recut pack for this map.\nCommand: pack update";
+        if ui.button("Update its pack…").on_hover_text(tip).clicked() {
+            super::update_pack(play);
+        }
+        if let Some(board) = here.and_then(|map| play.game().maps.get(&map)) {
+            fields::button(play, ui, "Remove it", &format!("map remove {}", quoted(&board.name)));
+        }
+    });
+}
+
+pub(super) fn players(play: &mut Play, ui: &mut Ui) {
+    for (id, player) in play.game().players.clone() {
+        let mut form = Form { play, start: format!("player set {}", quoted(&player.name)) };
+        ui.push_id(id, |ui| {
+            form.text(ui, "Name", "--name", &player.name);
+            form.colour(ui, "--colour", player.colour);
+            ui.horizontal(|ui| {
+                if ui.small_button("Look through their eyes").clicked() {
+                    form.play.look_through(Audience::Player(id));
+                }
+                // It cannot be undone, so it takes a second click.
+                ui.menu_button("Remove…", |ui| {
+                    fields::button(
+                        form.play,
+                        ui,
+                        "Remove for good",
+                        &format!("player remove {}", quoted(&player.name)),
+                    )
+                });
+            });
+        });
+        ui.separator();
+    }
+    if ui.button("Add a player…").on_hover_text("Command: player add").clicked() {
+        add_player(play);
+    }
+    let is_shared = play.game().shares_fog();
+    Form { play, start: "fog share".to_owned() }.switch(
+        ui,
+        "The party shares its fog",
+        ["off", "on"],
+        is_shared,
+    );
+}
+
+pub(super) fn add_player(play: &mut Play) {
+    play.ask(Prompt::new("The player's name", "Add", String::new()), |name| {
+        format!("player add {}", quoted(name))
+    });
+}
+
+pub(super) fn settings(play: &mut Play, ui: &mut Ui) {
+    let Some(map) = play.map() else { return };
+    let (board, ambient) = (play.game().maps[&map].clone(), play.live.table.ambient(map).unwrap_or_default());
+    let mut form = Form { play, start: "map set".to_owned() };
+    form.text(ui, "Name", "--name", &board.name);
+    form.text(ui, "A square is", "--scale", &board.scale.to_string());
+    form.text(ui, "Units", "--units", &board.units);
+    ui.label("Grid");
+    let grid = [Grid::Shown, Grid::Hidden, Grid::Off].iter().position(|&grid| grid == board.grid);
+    form.choice(
+        ui,
+        &[("Shown", "--grid shown"), ("Hidden", "--grid hidden"), ("No snapping", "--grid off")],
+        grid,
+    );
+    ui.label("Ambient light");
+    let presets = farscroll_table::AMBIENTS
+        .map(|(name, _)| (name[..1].to_uppercase() + &name[1..], format!("--ambient {name}")));
+    let current = farscroll_table::AMBIENTS.iter().position(|&(_, light)| light == board.ambient);
+    form.choice(ui, &presets.each_ref().map(|(name, option)| (name.as_str(), option.as_str())), current);
+    form.text(ui, "Its colour", "--ambient", &colour_text(ambient));
+}

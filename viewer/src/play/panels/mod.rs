@@ -1,0 +1,259 @@
+//! A game's bar, its tools, and the panels that the bar opens.
+
+mod fields;
+mod inspector;
+mod lists;
+
+use egui::{Align2, Key, KeyboardShortcut, Modifiers, RichText, Ui, vec2};
+use farscroll_table::{Audience, quoted};
+
+use super::browser::Browser;
+use super::tools::{TOOLS, Tool};
+use super::{Play, console};
+use crate::dialog::{Picker, Prompt};
+use crate::keep;
+use crate::panels::{ERROR, TEXT, centred, keyed, panel, plain_key};
+use crate::showing::Showing;
+
+/// In logical pixels: the room that the bar and the tools take, and the width of a side panel.
+const BAR: f32 = 46.0;
+const STRIP: f32 = 80.0;
+const SIDE: f32 = 250.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Panel {
+    Tokens,
+    Maps,
+    Chunks,
+    Players,
+    Settings,
+}
+
+const PANELS: [(Panel, &str, Key, &str); 5] = [
+    (
+        Panel::Tokens,
+        "Tokens",
+        Key::F4,
+        "Switch to a token. [ and ] go through those on this map.\nCommand: token use",
+    ),
+    (Panel::Maps, "Maps", Key::F5, "Add a map, prepare it unseen, and bring tokens there.\nCommand: map use"),
+    (Panel::Chunks, "Browse", Key::F6, "Find a chunk by its picture or its tags, and jump to it."),
+    (
+        Panel::Players,
+        "Players",
+        Key::F7,
+        "Add players, and say whether they share their fog.\nCommand: player add",
+    ),
+    (Panel::Settings, "Map Settings", Key::F8, "Scale, units, grid and ambient light.\nCommand: map set"),
+];
+
+pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
+    let ui = &play.ui.clone();
+    let height = ui.viewport_rect().height() - BAR - 90.0;
+    panel(ui, "bar", Align2::LEFT_TOP, vec2(0.0, 0.0), |ui| _ = ui.horizontal(|ui| bar(play, ui)));
+    panel(ui, "strip", Align2::LEFT_TOP, vec2(0.0, BAR), |ui| {
+        scrolling(ui, height + 40.0, |ui| strip(play, ui))
+    });
+    if let Some(open) = play.panel {
+        panel(ui, &format!("{open:?}"), Align2::LEFT_TOP, vec2(STRIP, BAR), |ui| {
+            ui.set_width(SIDE);
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
+            match (open, showing) {
+                (Panel::Tokens, _) => lists::tokens(play, ui, height),
+                (Panel::Maps, _) => scrolling(ui, height, |ui| lists::maps(play, ui)),
+                (Panel::Players, _) => scrolling(ui, height, |ui| lists::players(play, ui)),
+                (Panel::Settings, _) => lists::settings(play, ui),
+                (Panel::Chunks, _) => match showing
+                    .and_then(|showing| Some((showing.stage.pack()?, showing.rig.camera().centre)))
+                {
+                    Some((pack, here)) => {
+                        play.look_at =
+                            Browser::show(&mut play.browser, pack, here, ui, height).or(play.look_at)
+                    }
+                    None => _ = ui.label("This map has no chunks."),
+                },
+            }
+        });
+    }
+    if showing.is_some() && (play.chosen.is_some() || !play.selection.is_empty()) {
+        panel(ui, "inspector", Align2::RIGHT_TOP, vec2(0.0, BAR), |ui| {
+            ui.set_width(SIDE - 20.0);
+            scrolling(ui, height, |ui| inspector::show(play, ui));
+        });
+    }
+    if play.console.is_open {
+        panel(ui, "console", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| console::show(play, ui));
+    }
+    if play.toast.is_some() || play.tool != Tool::Select {
+        panel(ui, "hint", Align2::CENTER_TOP, vec2(0.0, BAR), |ui| hint(play, ui));
+    }
+    if let Some(trouble) = play.trouble.clone() {
+        centred(ui, "trouble", |ui| {
+            ui.set_width(420.0);
+            ui.add(egui::Label::new(trouble).wrap());
+            if play.is_gm() && ui.button("Choose the pack…").on_hover_text("Command: pack update").clicked()
+            {
+                update_pack(play);
+            }
+        });
+    }
+}
+
+/// As tall as its contents, up to `height`.
+fn scrolling(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
+}
+
+fn update_pack(play: &mut Play) {
+    let map = play.map().map(|map| quoted(&play.game().maps[&map].name)).unwrap_or_default();
+    play.pick(Picker::for_map, move |file| format!("pack update {} --map {map}", quoted(file)));
+}
+
+fn bar(play: &mut Play, ui: &mut Ui) {
+    let button = |text: &'static str, is_on: bool| egui::Button::new(text).selected(is_on);
+    for (panel, name, key, help) in PANELS {
+        let is_open = play.panel == Some(panel);
+        if (play.is_gm() || panel == Panel::Tokens) && keyed(ui, button(name, is_open), plain_key(key), help)
+        {
+            (play.panel, play.filter) = ((!is_open).then_some(panel), String::new());
+        }
+    }
+    ui.separator();
+    // The longer shortcut goes first, since Ctrl+Z also matches it.
+    let also_redo = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
+    let is_redo = !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_shortcut(&also_redo));
+    for (name, key, command) in [("Undo", Key::Z, "undo"), ("Redo", Key::Y, "redo")] {
+        let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
+        if keyed(ui, button(name, false), shortcut, &format!("Command: {command}"))
+            || is_redo && key == Key::Y
+        {
+            play.command(command);
+        }
+    }
+    ui.separator();
+    audiences(play, ui);
+    play.follows ^= keyed(
+        ui,
+        button("Follow", play.follows),
+        plain_key(Key::F),
+        "Keep the selected token in the middle as it moves.",
+    );
+    let help = "Show the party's view in a second window, for a TV. F11 there fills the screen.";
+    if keyed(ui, button("TV", play.tv.is_some()), plain_key(Key::F9), help) && play.tv.take().is_none() {
+        play.tv = Some(Default::default());
+    }
+    ui.separator();
+    let help = "Write a snapshot. The game itself is always saved.\nCommand: save copy";
+    if play.is_gm()
+        && keyed(ui, button("Save a Copy…", false), KeyboardShortcut::new(Modifiers::COMMAND, Key::S), help)
+    {
+        let table = &play.live.table;
+        let stem = format!(
+            "{} copy",
+            table.path().and_then(|path| path.file_stem()).unwrap_or_default().to_string_lossy()
+        );
+        let path =
+            keep::numbered(table.folder(), &stem, "fsgame").find(|path| !path.exists()).unwrap_or_default();
+        play.ask(Prompt::for_game_file("Save a copy of the game as", "Save", &path), |file| {
+            format!("save copy {}", quoted(file))
+        });
+    }
+    let is_typed_for = crate::panels::takes_key(ui, plain_key(Key::Enter));
+    if keyed(
+        ui,
+        button("Console", play.console.is_open),
+        plain_key(Key::F2),
+        "Type commands, and see those of the mouse. Enter opens it too.",
+    ) || is_typed_for
+    {
+        play.console.is_open = is_typed_for || !play.console.is_open;
+        play.console.wants_focus = true;
+    }
+}
+
+fn audiences(play: &mut Play, ui: &mut Ui) {
+    let players =
+        play.game().players.iter().map(|(&id, player)| (Audience::Player(id), format!("As {}", player.name)));
+    let all: Vec<_> = [(Audience::Gm, "As the GM".to_owned()), (Audience::Party, "As the party".to_owned())]
+        .into_iter()
+        .chain(players)
+        .collect();
+    let current = all.iter().position(|(audience, _)| *audience == play.audience).unwrap_or(0);
+    let mut chosen = current;
+    let list = egui::ComboBox::from_id_salt("audience").width(110.0).truncate().show_index(
+        ui,
+        &mut chosen,
+        all.len(),
+        |index| all[index].1.clone(),
+    );
+    list.on_hover_text(
+        "Whose eyes you look through. As a player, you also have only their rights.\nKey: M\nCommand: as",
+    );
+    if crate::panels::takes_key(ui, plain_key(Key::M)) {
+        chosen = (current + 1) % all.len();
+    }
+    if chosen != current {
+        play.look_through(all[chosen].0);
+    }
+}
+
+fn strip(play: &mut Play, ui: &mut Ui) {
+    ui.set_width(STRIP - 20.0);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (index, group) in TOOLS.into_iter().enumerate() {
+        let is_gm = play.is_gm();
+        let mut open = group.iter().filter(|entry| is_gm || entry.tool.is_for_players()).peekable();
+        if index > 0 && open.peek().is_some() {
+            ui.add_space(5.0);
+        }
+        for entry in open {
+            let button = egui::Button::new(entry.label)
+                .selected(play.tool == entry.tool)
+                .min_size(vec2(STRIP - 20.0, 0.0));
+            if keyed(ui, button, plain_key(entry.key), &format!("{}\nCommand: {}", entry.help, entry.command))
+            {
+                (play.tool, play.gesture) = (entry.tool, None);
+            }
+        }
+    }
+}
+
+/// What just happened, and how to use the tool in hand.
+fn hint(play: &mut Play, ui: &mut Ui) {
+    let entry = TOOLS.into_iter().flatten().find(|entry| entry.tool == play.tool);
+    if play.tool != Tool::Select {
+        ui.label(entry.map_or("Click where they arrive.", |entry| entry.help));
+    }
+    match play.tool {
+        Tool::Wall => {
+            _ = ui.horizontal(|ui| {
+                for kind in ["wall", "window", "terrain", "one-way", "curtain"] {
+                    ui.selectable_value(&mut play.brush.wall, kind, kind);
+                }
+            })
+        }
+        Tool::Door => _ = ui.checkbox(&mut play.brush.is_secret_door, "Secret"),
+        Tool::Circle | Tool::Cone | Tool::Line | Tool::Draw => {
+            let current = play.brush.colour.unwrap_or(play.game().colour_of(play.who()));
+            play.brush.colour = fields::swatches(ui, current).or(play.brush.colour);
+        }
+        Tool::Reveal | Tool::Hide => {
+            _ = ui.horizontal(|ui| {
+                for (name, command) in
+                    [("Reveal the whole map", "fog reveal"), ("Reset the fog", "fog reset")]
+                {
+                    fields::button(play, ui, name, command);
+                }
+            })
+        }
+        _ => {}
+    }
+    if let Some(toast) = &play.toast {
+        ui.set_max_width(460.0);
+        let wrap = if toast.text.len() > 70 { egui::TextWrapMode::Wrap } else { egui::TextWrapMode::Extend };
+        ui.add(
+            egui::Label::new(RichText::new(&toast.text).color(if toast.is_error { ERROR } else { TEXT }))
+                .wrap_mode(wrap),
+        );
+    }
+}

@@ -1,0 +1,180 @@
+//! Templates, drawings, notes, props and sounds; and pings, rulers and what is being dragged.
+
+use farscroll_renderer::{Colour, Mark, Place};
+use farscroll_table::{Audience, MapId, Overlay, OverlayId, Refusal, Shape};
+use farscroll_world::{Mask, Rect};
+use glam::DVec2;
+
+use super::{CHOSEN, Hand, Live, Sheet, Sketch, WHITE, disc, with_alpha};
+
+const CLEAR: Colour = [0; 4];
+const CASING: Colour = [0, 0, 0, 150];
+const BLOCKED: Colour = [255, 92, 80, 255];
+/// Letters of a note that show under its pin. Its tooltip has the rest.
+const NOTE_START: usize = 22;
+
+/// Returns those drawn, back to front.
+pub(super) fn draw(
+    sheet: &mut Sheet,
+    live: &mut Live,
+    map: MapId,
+    audience: Audience,
+    explored: &Mask,
+    hand: &Hand,
+) -> Result<Vec<OverlayId>, Refusal> {
+    let in_view = sheet.camera.world_rect();
+    let known = audience
+        .overlays(live.table.game(), map, explored)
+        .filter(|(_, overlay)| overlay.bounds().touches(in_view));
+    let mut known: Vec<(OverlayId, Overlay)> = known.map(|(id, overlay)| (id, overlay.clone())).collect();
+    known.sort_by_key(|(_, overlay)| match overlay.shape {
+        Shape::Prop { .. } => 0,
+        Shape::Note { .. } | Shape::Sound { .. } => 2,
+        _ => 1,
+    });
+    for (id, overlay) in &known {
+        if let (&Shape::Prop { picture, size, .. }, &[a, b, c, d]) = (&overlay.shape, &overlay.points()[..]) {
+            let (image, corners) =
+                (live.picture(picture, sheet.pixels(size.x))?, [a, b, c, d].map(|corner| sheet.at(corner)));
+            sheet.picture.ground.push(Mark::Picture { image, corners });
+        }
+        let marks = marks(sheet, overlay);
+        // Players get these under the fog, so that none shows on ground that they have not seen.
+        let is_on_top = audience == Audience::Gm || matches!(overlay.shape, Shape::Note { .. });
+        if is_on_top { &mut sheet.picture.marks } else { &mut sheet.picture.ground }.extend(marks);
+        if hand.overlay == Some(*id) {
+            frame(sheet, overlay.bounds(), CLEAR);
+        }
+    }
+    Ok(known.into_iter().map(|(id, _)| id).collect())
+}
+
+fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
+    let (centre, line) = (sheet.at(overlay.at), 2.0 * sheet.scale);
+    let points: Vec<DVec2> = overlay.points().into_iter().map(|point| sheet.at(point)).collect();
+    let [fill, edge] =
+        if overlay.hidden { [30, 130] } else { [64, 255] }.map(|alpha| with_alpha(overlay.colour, alpha));
+    let mut pin = |text: &str, letter: &str| {
+        let radius = sheet.pixels(0.22).clamp(4.0 * sheet.scale, 12.0 * sheet.scale);
+        if radius > 7.0 * sheet.scale {
+            let mut start: String = text.chars().take(NOTE_START).collect();
+            start.extend((start.len() < text.len()).then_some('…'));
+            sheet.label(letter.to_owned(), Place::On(centre), radius * 1.3);
+            sheet.label(
+                start,
+                Place::Below(centre + DVec2::Y * f64::from(radius + line)),
+                11.0 * sheet.scale,
+            );
+        }
+        disc(centre, radius, line, [22, 23, 27, 235], edge)
+    };
+    match overlay.shape {
+        Shape::Note { ref text } => vec![pin(text, "i")],
+        Shape::Sound { ref name, radius } => {
+            vec![
+                pin(name, "~"),
+                Mark::Ring { centre, radius: sheet.pixels(radius), width: line / 2.0, colour: edge },
+            ]
+        }
+        Shape::Circle { radius } => vec![
+            disc(centre, sheet.pixels(radius), line, fill, edge),
+            disc(centre, 1.5 * line, 0.0, edge, edge),
+        ],
+        Shape::Cone { .. } | Shape::Line { .. } => vec![
+            Mark::Fill { corners: points.clone(), colour: fill },
+            Mark::Path { points, is_closed: true, width: line, colour: edge },
+        ],
+        Shape::Drawing { width, .. } => {
+            vec![Mark::Path {
+                points,
+                is_closed: false,
+                width: sheet.pixels(width).max(sheet.scale),
+                colour: edge,
+            }]
+        }
+        Shape::Prop { .. } if overlay.hidden => {
+            vec![Mark::Fill { corners: points, colour: [16, 17, 20, 110] }]
+        }
+        Shape::Prop { .. } => Vec::new(),
+    }
+}
+
+fn frame(sheet: &mut Sheet, area: Rect, fill: Colour) {
+    let area = sheet.camera.rect_on_screen(area);
+    sheet.picture.marks.extend((fill != CLEAR).then_some(Mark::Bar { area, colour: fill }));
+    sheet.picture.marks.push(Mark::Path {
+        points: area.corners().to_vec(),
+        is_closed: true,
+        width: 1.5 * sheet.scale,
+        colour: CHOSEN,
+    });
+}
+
+/// What is over everything, and soon gone.
+pub(super) fn draw_passing(sheet: &mut Sheet, live: &Live, map: MapId, sketch: Option<&Sketch>) {
+    let scale = sheet.scale;
+    match sketch {
+        Some(Sketch::Route { path, text, is_blocked, ghosts }) => {
+            let colour = if *is_blocked { BLOCKED } else { WHITE };
+            let points: Vec<DVec2> = path.iter().map(|&point| sheet.at(point)).collect();
+            let dots = points.iter().map(|&point| disc(point, 4.5 * scale, scale, colour, CASING));
+            let ghosts = ghosts.iter().map(|&(at, size)| {
+                disc(sheet.at(at), sheet.pixels(size * 0.45), 2.0 * scale, [255, 255, 255, 50], colour)
+            });
+            let discs: Vec<Mark> = dots.chain(ghosts).collect();
+            let end = points.last().copied().unwrap_or_default();
+            sheet.picture.marks.extend([(4.0, CASING), (2.0, colour)].map(|(width, colour)| Mark::Path {
+                points: points.clone(),
+                is_closed: false,
+                width: width * scale,
+                colour,
+            }));
+            sheet.picture.marks.extend(discs);
+            sheet.label(text.clone(), Place::Below(end - DVec2::Y * f64::from(36.0 * scale)), 16.0 * scale);
+        }
+        Some(&Sketch::Area(area)) => frame(sheet, area, [255, 208, 84, 30]),
+        Some(&Sketch::Line(along)) => {
+            let line = sheet.line(along, 3.0 * scale, CHOSEN);
+            sheet.picture.marks.push(line);
+        }
+        Some(Sketch::Overlay(overlay)) => {
+            let marks = marks(sheet, overlay);
+            sheet.picture.marks.extend(marks);
+            let board = &live.table.game().maps[&map];
+            let length = match overlay.shape {
+                Shape::Circle { radius } => radius,
+                Shape::Cone { to } | Shape::Line { to, .. } => to.length(),
+                Shape::Prop { .. } => return frame(sheet, overlay.bounds(), CLEAR),
+                _ => return,
+            };
+            let text = format!("{} {}", board.in_units(length), board.units);
+            sheet.label(
+                text,
+                Place::Below(sheet.at(overlay.at) + DVec2::Y * f64::from(8.0 * scale)),
+                16.0 * scale,
+            );
+        }
+        None => {}
+    }
+    for ping in live.pings.iter().filter(|ping| ping.map == map) {
+        // One that is off the screen shows at its edge.
+        let centre = sheet.camera.screen_rect().nearest(sheet.at(ping.at));
+        for phase in [0.0, 0.33, 0.66]
+            .map(|lag| (ping.age * 2.0 - lag) as f32)
+            .into_iter()
+            .filter(|&phase| phase > 0.0)
+        {
+            let colour = with_alpha(
+                ping.colour,
+                (255.0 * (1.0 - phase.fract()) * (1.0 - ping.age.powi(6)) as f32) as u8,
+            );
+            sheet.picture.marks.push(disc(
+                centre,
+                (8.0 + 56.0 * phase.fract()) * scale,
+                5.0 * scale,
+                CLEAR,
+                colour,
+            ));
+        }
+    }
+}

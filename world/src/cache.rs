@@ -1,0 +1,101 @@
+//! A cache with a budget in bytes, which drops what has gone unwanted the longest.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) struct Cache<K, V> {
+    slots: FxHashMap<K, Slot<V>>,
+    bytes: usize,
+}
+
+struct Slot<V> {
+    value: V,
+    bytes: usize,
+    last_wanted: u64,
+}
+
+impl<K: Copy + Hash + Ord, V> Cache<K, V> {
+    pub(crate) fn new() -> Self {
+        Self { slots: FxHashMap::default(), bytes: 0 }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn get(&self, key: K) -> Option<&V> {
+        self.slots.get(&key).map(|slot| &slot.value)
+    }
+
+    /// Notes that `key` is wanted in this frame, and tells whether it is here.
+    pub(crate) fn touch(&mut self, key: K, frame: u64) -> bool {
+        self.slots.get_mut(&key).map(|slot| slot.last_wanted = frame).is_some()
+    }
+
+    pub(crate) fn insert(&mut self, key: K, value: V, bytes: usize, frame: u64) {
+        let old = self.slots.insert(key, Slot { value, bytes, last_wanted: frame });
+        self.bytes = self.bytes + bytes - old.map_or(0, |slot| slot.bytes);
+    }
+
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.slots.values_mut().map(|slot| &mut slot.value)
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&V) -> bool) {
+        let dropped = self.slots.extract_if(|_, slot| !keep(&slot.value));
+        self.bytes -= dropped.map(|(_, slot)| slot.bytes).sum::<usize>();
+    }
+
+    /// Drops entries until the rest fit `budget`, and returns their keys.
+    pub(crate) fn trim(&mut self, budget: usize) -> Vec<K> {
+        if self.bytes <= budget {
+            return Vec::new();
+        }
+        let mut by_age: Vec<(u64, K)> =
+            self.slots.iter().map(|(&key, slot)| (slot.last_wanted, key)).collect();
+        by_age.sort_unstable();
+        let mut dropped = Vec::new();
+        for (_, key) in by_age {
+            if self.bytes <= budget {
+                break;
+            }
+            self.bytes -= self.slots.remove(&key).map_or(0, |slot| slot.bytes);
+            dropped.push(key);
+        }
+        dropped
+    }
+}
+
+/// A cache of what can be made again, which keeps its own clock and budget.
+pub(crate) struct Memo<K, V> {
+    pub(crate) kept: Cache<K, V>,
+    budget: usize,
+    clock: u64,
+}
+
+impl<K: Copy + Hash + Ord, V: Clone> Memo<K, V> {
+    pub(crate) fn new(budget: usize) -> Self {
+        Self { kept: Cache::new(), budget, clock: 0 }
+    }
+
+    /// `make` gives a value and its size in bytes.
+    pub(crate) fn get<E>(&mut self, key: K, make: impl FnOnce() -> Result<(V, usize), E>) -> Result<V, E> {
+        self.clock += 1;
+        if let Some(slot) = self.kept.slots.get_mut(&key) {
+            slot.last_wanted = self.clock;
+            return Ok(slot.value.clone());
+        }
+        let (value, bytes) = make()?;
+        if self.kept.bytes + bytes > self.budget {
+            // Trimming sorts every entry, so it makes room for many.
+            self.kept.trim(self.budget / 4 * 3);
+        }
+        self.kept.insert(key, value.clone(), bytes, self.clock);
+        Ok(value)
+    }
+}

@@ -1,0 +1,177 @@
+//! What walls let an eye see, a light reach and a token pass.
+//!
+//! The world is divided into fixed cells. When a query first enters one, the walls in it are split
+//! where they cross and triangulated. Sight then spreads from triangle to triangle and from cell to
+//! cell, so it meets only the walls that bound it. A door is a flag on an edge: opening one rebuilds
+//! nothing. Positions are whole millionths of a square here, so no test of a side is ever wrong.
+
+mod cell;
+mod expand;
+mod fan;
+mod mesh;
+mod noding;
+mod passage;
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+pub use fan::Fan;
+pub use passage::GRAZE;
+
+use crate::cache::Memo;
+use crate::fixtures::{Fixtures, Kind};
+use crate::{Chunk, Door, Error, Fixture, FixtureId, Light, Pack, Rect, Segment, Stops};
+use cell::{Cell, CellKey};
+
+const CELL_BUDGET: usize = 256 << 20;
+const FAN_BUDGET: usize = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Sense {
+    Sight,
+    Light,
+}
+
+/// The walls, doors and lights of one map. Its edge stops sight and movement, but not light.
+pub struct Scenery {
+    cells: Cells,
+    /// By eye and range, and for a light its facing and width.
+    fans: Memo<([u64; 5], Sense), Arc<Fan>>,
+    lights_cast: u64,
+}
+
+struct Cells {
+    fixtures: Fixtures,
+    built: Memo<CellKey, Arc<Cell>>,
+}
+
+impl Cells {
+    fn get(&mut self, key: CellKey) -> Result<Arc<Cell>, Error> {
+        self.built.get(key, || {
+            let cell = Cell::build(key, &mut self.fixtures)?;
+            let bytes = cell.bytes();
+            Ok((Arc::new(cell), bytes))
+        })
+    }
+
+    /// The barriers whose bounds touch `area`. One that spans cells comes more than once.
+    fn barriers(&mut self, area: Rect) -> Result<Vec<cell::Barrier>, Error> {
+        let mut found = Vec::new();
+        for key in CellKey::within(area) {
+            found.extend(self.get(key)?.barriers_within(area));
+        }
+        Ok(found)
+    }
+}
+
+impl Scenery {
+    /// `own` holds what a game has added, or put in place of the pack's. With no pack the ground is
+    /// open and endless.
+    pub fn new(pack: Option<Arc<Pack>>, own: impl IntoIterator<Item = (FixtureId, Fixture)>) -> Self {
+        let fixtures = Fixtures::new(pack, own.into_iter().collect());
+        let cells = Cells { fixtures, built: Memo::new(CELL_BUDGET) };
+        Self { cells, fans: Memo::new(FAN_BUDGET), lights_cast: 0 }
+    }
+
+    pub fn pack(&self) -> Option<&Arc<Pack>> {
+        self.cells.fixtures.pack.as_ref()
+    }
+
+    /// Where the map ends, if it does.
+    pub fn edge(&self) -> Option<Rect> {
+        self.pack()?.map().edge()
+    }
+
+    /// Adds, replaces or takes away one of a game's own fixtures. Only what it touches is made again.
+    pub fn set(&mut self, id: FixtureId, fixture: Option<Fixture>) {
+        let old = self.cells.fixtures.set(id, fixture.clone());
+        let [old, new] = [old, fixture].map(|fixture| fixture?.barrier());
+        // What replaces a pack's door lies where that door does.
+        let swung = new.filter(|new| old.map_or(id.placement.is_some(), |old| old.0 == new.0));
+        for (segment, _) in old.filter(|_| swung.is_none()).into_iter().chain(new) {
+            let area = segment.bounds().grown(1e-3);
+            self.fans.kept.retain(|fan| !fan.bounds().touches(area));
+            match swung {
+                Some((_, blocks)) => (self.cells.built.kept.values_mut())
+                    .filter(|cell| cell.area.touches(area))
+                    .for_each(|cell| Arc::make_mut(cell).swing(id, segment, blocks)),
+                None => self.cells.built.kept.retain(|cell| !cell.area.touches(area)),
+            }
+        }
+    }
+
+    /// The ground in a straight line from `eye`, out to `range` squares. An eye that lies on a wall
+    /// is taken to be just to one side of it.
+    pub fn cast(&mut self, eye: DVec2, range: f64, sense: Sense) -> Result<Fan, Error> {
+        expand::cast(&mut self.cells, eye, range, sense)
+    }
+
+    /// As [`Self::cast`] for sight, kept until a wall or a door within it changes.
+    pub fn sight(&mut self, eye: DVec2, range: f64) -> Result<Arc<Fan>, Error> {
+        let key = ([eye.x, eye.y, range, 0.0, 0.0].map(f64::to_bits), Sense::Sight);
+        self.fans.get(key, || Ok(expand::cast(&mut self.cells, eye, range, Sense::Sight)?.sized()))
+    }
+
+    /// The ground that a light reaches, kept likewise.
+    pub fn shine(&mut self, light: &Light) -> Result<Arc<Fan>, Error> {
+        let (facing, width) = light.cone.map_or((0.0, 360.0), |cone| (cone.facing, cone.width));
+        let range = if light.shadows { light.radius() } else { -light.radius() };
+        let key = ([light.at.x, light.at.y, range, facing, width].map(f64::to_bits), Sense::Light);
+        self.fans.get(key, || {
+            self.lights_cast += 1;
+            let fan = match light.shadows {
+                true => expand::cast(&mut self.cells, light.at, light.radius(), Sense::Light)?,
+                false => Fan::unwalled(light.at, light.radius()),
+            };
+            Ok(fan.within_cone(facing.to_radians(), width.to_radians()).sized())
+        })
+    }
+
+    /// How many times the reach of a light has been worked out.
+    pub fn lights_cast(&self) -> u64 {
+        self.lights_cast
+    }
+
+    /// Whether something that stops sight lies within `distance` of a point.
+    pub fn is_near_wall(&mut self, point: DVec2, distance: f64) -> Result<bool, Error> {
+        let near = self.cells.barriers(Rect::about(point, distance))?;
+        Ok(near
+            .iter()
+            .any(|wall| wall.blocks.sight != Stops::Never && wall.segment.distance(point) <= distance))
+    }
+
+    /// Whether a wall, a closed door or the map's edge stops a straight move.
+    pub fn stops(&mut self, step: Segment) -> Result<bool, Error> {
+        /// A long diagonal is taken in parts, so that only the cells along it are prepared.
+        const PART: f64 = 16.0;
+        let parts = (step.length() / PART).ceil().max(1.0);
+        let mut near = Vec::new();
+        for part in 0..parts as u32 {
+            let [from, to] = [part, part + 1].map(|n| step.from.lerp(step.to, f64::from(n) / parts));
+            near.extend(self.cells.barriers(Rect::between(from, to).grown(GRAZE))?);
+        }
+        Ok(passage::is_stopped(step, &near))
+    }
+
+    pub fn walls_and_doors(&mut self, area: Rect) -> Result<Vec<(FixtureId, Fixture)>, Error> {
+        self.cells.fixtures.within(area, Kind::WallsAndDoors)
+    }
+
+    pub fn doors(&mut self, area: Rect) -> Result<Vec<(FixtureId, Door)>, Error> {
+        let door = |(id, fixture)| if let Fixture::Door(door) = fixture { Some((id, door)) } else { None };
+        Ok(self.cells.fixtures.within(area, Kind::Doors)?.into_iter().filter_map(door).collect())
+    }
+
+    /// The lights whose radius may reach `area`, on or off.
+    pub fn lights(&mut self, area: Rect) -> Result<Vec<(FixtureId, Light)>, Error> {
+        let light =
+            |(id, fixture)| if let Fixture::Light(light) = fixture { Some((id, light)) } else { None };
+        Ok(self.cells.fixtures.within(area, Kind::Lights)?.into_iter().filter_map(light).collect())
+    }
+
+    /// The chunk whose ground holds a point, and the point in that chunk's coordinates.
+    pub fn chunk_at(&mut self, point: DVec2) -> Result<Option<(Arc<Chunk>, DVec2)>, Error> {
+        self.cells.fixtures.chunk_at(point)
+    }
+}

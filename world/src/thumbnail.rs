@@ -1,0 +1,40 @@
+//! Small pictures of chunks.
+
+use glam::{DVec2, dvec2};
+use image::{Rgba, RgbaImage};
+use rustc_hash::FxHashMap;
+
+use crate::{Chunk, Error, GUTTER, Pack, TILE_SIDE, TileImage, TileKey};
+
+impl Pack {
+    /// A chunk's art, premultiplied and clear outside its outline, `side` pixels across its longer way.
+    pub fn thumbnail(&self, chunk: &Chunk, side: u32) -> Result<RgbaImage, Error> {
+        let bounds = chunk.outline.bounds();
+        let squares_per_pixel = bounds.size().max_element() / f64::from(side);
+        let size = (bounds.size() / squares_per_pixel).round().max(DVec2::ONE).as_uvec2();
+        let mut picture = RgbaImage::new(size.x * 2, size.y * 2);
+        if let Some(ground) = chunk.ground {
+            let art = self.map().art(ground.art);
+            let ratio = art.px_per_square.min_element() * squares_per_pixel / 2.0;
+            let level = (ratio as u32).max(1).ilog2().min(art.levels() - 1);
+            let pixel_from_grid = art.grid_from_pixel().inverse();
+            let mut tiles: FxHashMap<TileKey, TileImage> = FxHashMap::default();
+            for (x, y, pixel) in picture.enumerate_pixels_mut() {
+                let point = bounds.min + (dvec2(x.into(), y.into()) + 0.5) * squares_per_pixel / 2.0;
+                let in_art = pixel_from_grid.transform_point2(point + ground.at);
+                if !art.pixels().grown(-1e-6).contains(in_art) || !chunk.outline.contains(point) {
+                    continue;
+                }
+                let texel = in_art.as_uvec2() >> level;
+                let key = TileKey { art: ground.art, level, x: texel.x / TILE_SIDE, y: texel.y / TILE_SIDE };
+                let tile = match tiles.entry(key) {
+                    std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+                    std::collections::hash_map::Entry::Vacant(slot) => slot.insert(self.tile(key)?),
+                };
+                let at = texel % TILE_SIDE + GUTTER;
+                *pixel = Rgba(tile.texels[(at.y * (tile.size.x + 2 * GUTTER) + at.x) as usize]);
+            }
+        }
+        Ok(image::imageops::thumbnail(&picture, size.x, size.y))
+    }
+}

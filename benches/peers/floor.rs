@@ -1,5 +1,5 @@
 //! The floor: a 1920x1080 frame of resident tiles, sampled bilinearly from an array, and no other
-//! work. It shares no code with the renderer.
+//! work; or that, times a texture a quarter of the screen's size. It shares no code with the renderer.
 
 use std::time::Instant;
 
@@ -33,7 +33,7 @@ fn describe(
 }
 
 /// The median time from encoding to done, in milliseconds.
-pub fn frame_ms() -> Result<f64> {
+pub fn frame_ms(is_lit: bool) -> Result<f64> {
     let adapter = pollster::block_on(Instance::default().request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
     let module = device.create_shader_module(include_wgsl!("floor.wgsl"));
@@ -51,7 +51,7 @@ pub fn frame_ms() -> Result<f64> {
         multisample: Default::default(),
         fragment: Some(FragmentState {
             module: &module,
-            entry_point: None,
+            entry_point: Some(if is_lit { "lit" } else { "plain" }),
             compilation_options: Default::default(),
             targets: &[Some(TextureFormat::Bgra8Unorm.into())],
         }),
@@ -64,6 +64,8 @@ pub fn frame_ms() -> Result<f64> {
     let art = device
         .create_texture_with_data(&queue, &art, TextureDataOrder::LayerMajor, &noise)
         .create_view(&Default::default());
+    let light = describe(480, 270, 1, TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING);
+    let light = device.create_texture_with_data(&queue, &light, TextureDataOrder::LayerMajor, &noise).create_view(&Default::default());
     let target = device.create_texture(&describe(
         1920,
         1080,
@@ -85,6 +87,7 @@ pub fn frame_ms() -> Result<f64> {
     });
     let resources =
         [pan.as_entire_binding(), BindingResource::TextureView(&art), BindingResource::Sampler(&sampler)];
+    let resources = resources.into_iter().chain(is_lit.then_some(BindingResource::TextureView(&light)));
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| BindGroupEntry { binding, resource }).collect();
     let bindings = device.create_bind_group(&BindGroupDescriptor {

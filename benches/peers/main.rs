@@ -3,6 +3,8 @@
 
 mod floor;
 mod measure;
+mod playing;
+mod sight;
 mod slicing;
 mod viewing;
 mod worlds;
@@ -15,7 +17,8 @@ fn main() -> Result<()> {
     let maps =
         PathBuf::from(std::env::var_os("FARSCROLL_BENCH_MAPS").context("run this through scripts/bench")?);
     let work = tempfile::tempdir_in(&maps)?;
-    let bench = measure::Bench { maps, work: work.path().to_owned() };
+    let corpus = std::env::var_os("FARSCROLL_BENCH_CORPUS").context("run this through scripts/bench")?.into();
+    let bench = measure::Bench { maps, corpus, work: work.path().to_owned() };
     let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let is_asked = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
     println!("| What | Farscroll | Beside it | Ratio | Target |\n|---|---|---|---|---|");
@@ -27,6 +30,15 @@ fn main() -> Result<()> {
     }
     if is_asked("worlds") {
         worlds::run(&bench)?;
+    }
+    if is_asked("sight") {
+        sight::run(&bench)?;
+    }
+    if is_asked("lit") {
+        viewing::lit(&bench)?;
+    }
+    if is_asked("playing") {
+        playing::run(&bench)?;
     }
     Ok(())
 }

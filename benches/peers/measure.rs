@@ -12,13 +12,16 @@ pub const FARSCROLL: &str = env!("CARGO_BIN_EXE_farscroll");
 
 pub struct Bench {
     pub maps: PathBuf,
+    /// Other people's maps.
+    pub corpus: PathBuf,
     pub work: PathBuf,
 }
 
 pub struct Run {
     pub seconds: f64,
     pub peak_mb: f64,
-    stdout: Vec<u8>,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
 }
 
 impl Run {
@@ -48,7 +51,7 @@ impl Bench {
         let (seconds, stderr) = (started.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
         ensure!(output.status.success(), "{program} {args:?} failed: {stderr}");
         let peak_kb: f64 = stderr.lines().last().unwrap_or_default().parse()?;
-        Ok(Run { seconds, peak_mb: peak_kb / 1024.0, stdout: output.stdout })
+        Ok(Run { seconds, peak_mb: peak_kb / 1024.0, stderr: stderr.into_owned(), stdout: output.stdout })
     }
 
     /// Deletes an earlier output, so that no timed run pays for that.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::floor;
 use crate::measure::{Bench, FARSCROLL, Run, Target, median, row};
@@ -33,15 +33,37 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn frames(bench: &Bench, map: &str, pack: &str) -> Result<()> {
-    let (mut floors, mut flights) = (Vec::new(), Vec::new());
+/// Flights of one scene, and the median of the floors measured between them.
+fn fly(bench: &Bench, pack: &str, scene: &str) -> Result<(Vec<Run>, f64)> {
+    let (mut floors, mut flights, floor) = (Vec::new(), Vec::new(), || floor::frame_ms(scene == "lit"));
     for _ in 0..ROUNDS {
-        floors.push(floor::frame_ms()?);
-        flights.push(bench.run(FARSCROLL, &["bench", pack, "--scene", "art", "--json"])?);
-        floors.push(floor::frame_ms()?);
+        floors.push(floor()?);
+        flights.push(bench.run(FARSCROLL, &["bench", pack, "--scene", scene, "--json"])?);
+        floors.push(floor()?);
     }
-    floors.push(floor::frame_ms()?);
-    let floor = Some(("floor", median(floors)));
+    floors.push(floor()?);
+    Ok((flights, median(floors)))
+}
+
+pub fn lit(bench: &Bench) -> Result<()> {
+    for map in ["16k", "65k"] {
+        bench.chunk(&format!("{map}.jpg"), "lit.fspack")?;
+        let (flights, floor) = fly(bench, "lit.fspack", "lit")?;
+        let (of, floor) = (|name: &str| median(flights.iter().map(|flight| flight.figure(name))), Some(("floor", floor)));
+        ensure!(of("explored_share") >= 0.8, "too little of the screen was explored");
+        row(&format!("Lit frame, median, {map}"), "ms", of("frame_ms_p50"), floor, Target::AtMostTimes(1.4));
+        row(&format!("Lit frame, p99, {map}"), "ms", of("frame_ms_p99"), floor, Target::AtMostTimes(2.3));
+    }
+    bench.chunk("8k.jpg", "lit.fspack")?;
+    let pixi = bench.run("node", &[BROWSER_PEERS, "pixi-lit", &bench.map("8k.jpg")])?;
+    let ours = bench.run(FARSCROLL, &["bench", "lit.fspack", "--scene", "lit", "--window", "--json"])?.figure("frame_ms_p50");
+    row("Lit frame in the window, 8k", "ms", ours, Some(("PixiJS", 1e3 / pixi.figure("window_fps"))), Target::TimesFaster(2.0));
+    Ok(())
+}
+
+fn frames(bench: &Bench, map: &str, pack: &str) -> Result<()> {
+    let (flights, floor) = fly(bench, pack, "art")?;
+    let floor = Some(("floor", floor));
     let of = |name: &str| median(flights.iter().map(|flight| flight.figure(name)));
     row(&format!("Frame, median, {map}"), "ms", of("frame_ms_p50"), floor, Target::AtMostTimes(1.25));
     row(&format!("Frame, p99, {map}"), "ms", of("frame_ms_p99"), floor, Target::AtMostTimes(3.0));

@@ -50,18 +50,6 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 10] = [
 const NEED_NO_PACK: [&str; 8] =
     ["help", "save copy", "pack add", "pack update", "map add", "map list", "map use", "map remove"];
 
-/// For new players and tokens, in turn.
-const PALETTE: [[u8; 3]; 8] = [
-    [52, 120, 220],
-    [205, 62, 62],
-    [46, 150, 84],
-    [150, 84, 204],
-    [214, 120, 28],
-    [24, 148, 160],
-    [206, 72, 148],
-    [122, 132, 40],
-];
-
 impl Command {
     pub(crate) fn is_open_to(&self, who: Person) -> bool {
         !self.is_gms || who == Person::Gm

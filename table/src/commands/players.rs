@@ -2,13 +2,25 @@
 
 use serde_json::{Value, json};
 
-use super::{Command, PALETTE};
+use super::Command;
 use crate::act::{Act, check_room};
 use crate::error::Result;
 use crate::game::Record;
 use crate::history::Stack;
 use crate::language::{Args, Word};
 use crate::{Person, Player, PlayerId, Refusal, colour_text, limits};
+
+/// For new players, in turn.
+const PALETTE: [[u8; 3]; 8] = [
+    [52, 120, 220],
+    [205, 62, 62],
+    [46, 150, 84],
+    [150, 84, 204],
+    [214, 120, 28],
+    [24, 148, 160],
+    [206, 72, 148],
+    [122, 132, 40],
+];
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {

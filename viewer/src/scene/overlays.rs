@@ -39,8 +39,8 @@ pub(super) fn draw(
             sheet.picture.ground.push(Mark::Picture { image, corners });
         }
         let marks = marks(sheet, overlay);
-        // Players get these under the fog, so that none shows on ground that they have not seen.
-        let is_on_top = audience == Audience::Gm || matches!(overlay.shape, Shape::Note { .. });
+        // Players get drawings under the fog, so that none shows on ground that they have not seen.
+        let is_on_top = audience == Audience::Gm || !matches!(overlay.shape, Shape::Drawing { .. });
         if is_on_top { &mut sheet.picture.marks } else { &mut sheet.picture.ground }.extend(marks);
         if hand.overlay == Some(*id) {
             frame(sheet, overlay.bounds(), CLEAR);

@@ -65,7 +65,9 @@ pub fn frame_ms(is_lit: bool) -> Result<f64> {
         .create_texture_with_data(&queue, &art, TextureDataOrder::LayerMajor, &noise)
         .create_view(&Default::default());
     let light = describe(480, 270, 1, TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING);
-    let light = device.create_texture_with_data(&queue, &light, TextureDataOrder::LayerMajor, &noise).create_view(&Default::default());
+    let light = device
+        .create_texture_with_data(&queue, &light, TextureDataOrder::LayerMajor, &noise)
+        .create_view(&Default::default());
     let target = device.create_texture(&describe(
         1920,
         1080,

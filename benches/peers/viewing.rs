@@ -49,15 +49,24 @@ pub fn lit(bench: &Bench) -> Result<()> {
     for map in ["16k", "65k"] {
         bench.chunk(&format!("{map}.jpg"), "lit.fspack")?;
         let (flights, floor) = fly(bench, "lit.fspack", "lit")?;
-        let (of, floor) = (|name: &str| median(flights.iter().map(|flight| flight.figure(name))), Some(("floor", floor)));
+        let (of, floor) =
+            (|name: &str| median(flights.iter().map(|flight| flight.figure(name))), Some(("floor", floor)));
         ensure!(of("explored_share") >= 0.8, "too little of the screen was explored");
         row(&format!("Lit frame, median, {map}"), "ms", of("frame_ms_p50"), floor, Target::AtMostTimes(1.4));
         row(&format!("Lit frame, p99, {map}"), "ms", of("frame_ms_p99"), floor, Target::AtMostTimes(2.3));
     }
     bench.chunk("8k.jpg", "lit.fspack")?;
     let pixi = bench.run("node", &[BROWSER_PEERS, "pixi-lit", &bench.map("8k.jpg")])?;
-    let ours = bench.run(FARSCROLL, &["bench", "lit.fspack", "--scene", "lit", "--window", "--json"])?.figure("frame_ms_p50");
-    row("Lit frame in the window, 8k", "ms", ours, Some(("PixiJS", 1e3 / pixi.figure("window_fps"))), Target::TimesFaster(2.0));
+    let ours = bench
+        .run(FARSCROLL, &["bench", "lit.fspack", "--scene", "lit", "--window", "--json"])?
+        .figure("frame_ms_p50");
+    row(
+        "Lit frame in the window, 8k",
+        "ms",
+        ours,
+        Some(("PixiJS", 1e3 / pixi.figure("window_fps"))),
+        Target::TimesFaster(2.0),
+    );
     Ok(())
 }
 

@@ -83,12 +83,10 @@ impl Table {
         let eyes = lookers.iter().map(|&id| self.eye_of(id, poses)).collect::<Result<_>>()?;
         let (vision, mut is_new) = (self.vision(map, eyes, poses)?, false);
         for (id, eye) in lookers.iter().zip(&vision.eyes) {
-            vision.ground_seen_by(eye, |shape, area| -> Result<()> {
-                for keeper in self.game.tokens[id].watchers().map(Some).chain([None]) {
-                    is_new |= self.fog.add(&self.store, map, Layer::explored(keeper), shape, area)?;
-                }
-                Ok(())
-            })?;
+            for glimpse in vision.glimpses(eye) {
+                let layers = self.game.tokens[id].watchers().map(Some).chain([None]).map(Layer::explored);
+                is_new |= self.fog.add(&self.store, map, layers, &glimpse)?;
+            }
         }
         Ok(is_new)
     }

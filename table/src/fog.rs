@@ -3,7 +3,7 @@
 //! Each has two layers: what tokens explored, and what the GM revealed. Undoing a reveal can then
 //! never take back what was explored.
 
-use farscroll_world::{Block, BlockKey, Mask, Rect, Spans};
+use farscroll_world::{Block, BlockKey, Glimpse, Mask, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use crate::{MapId, PlayerId, Refusal};
 
 /// Past this many blocks in memory, they are all dropped once saved.
 const MOST_BLOCKS: usize = 4096;
+const MOST_GLIMPSES: usize = 200_000;
 
 /// Twice a player's id, or 0 for the party; and one more for what was revealed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,6 +45,8 @@ pub(crate) struct FogEdit {
 pub(crate) struct Fog {
     blocks: FxHashMap<Place, Block>,
     unsaved: FxHashSet<Place>,
+    /// What is known to be in a layer already. Tokens walk the same ground again and again.
+    glimpsed: FxHashSet<(MapId, Layer, [u64; 2])>,
 }
 
 fn decode(bytes: &[u8]) -> Result<Block> {
@@ -64,20 +67,28 @@ impl Fog {
         })
     }
 
-    /// Adds a shape that lies within `area`. Returns whether any of it was new.
+    /// Returns whether any of it was new.
     pub(crate) fn add(
         &mut self,
         store: &Store,
         map: MapId,
-        layer: Layer,
-        shape: &Spans,
-        area: Rect,
+        layers: impl Iterator<Item = Layer>,
+        glimpse: &Glimpse,
     ) -> Result<bool> {
-        let mut is_new = false;
-        for key in BlockKey::within(area) {
-            if self.block(store, (map, layer, key))?.add(key, shape) {
-                self.unsaved.insert((map, layer, key));
-                is_new = true;
+        if self.glimpsed.len() > MOST_GLIMPSES {
+            self.glimpsed.clear();
+        }
+        let (dots, mut is_new) = (std::cell::LazyCell::new(|| glimpse.dots()), false);
+        for layer in layers {
+            if !self.glimpsed.insert((map, layer, glimpse.signature())) {
+                continue;
+            }
+            for key in BlockKey::within(glimpse.bounds()) {
+                let block = self.block(store, (map, layer, key))?;
+                if !block.is_full() && block.add(key, &dots) {
+                    self.unsaved.insert((map, layer, key));
+                    is_new = true;
+                }
             }
         }
         Ok(is_new)
@@ -98,6 +109,7 @@ impl Fog {
             return Ok(None);
         }
         *block = new;
+        self.glimpsed.clear();
         self.unsaved.insert(place);
         Ok(Some(FogEdit { place, adds, dots: base64_simd::STANDARD.encode_to_string(changed.to_bytes()) }))
     }

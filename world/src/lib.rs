@@ -46,4 +46,4 @@ pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };
 pub use tile::{GUTTER, TileImage, premultiply};
-pub use vision::{Eye, Lamp, Vision, is_dark};
+pub use vision::{Eye, Glimpse, Lamp, Vision, is_dark};

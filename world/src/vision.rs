@@ -1,5 +1,6 @@
 //! What some eyes make out: the ground in their sight that is lit, or within their darkvision.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -45,25 +46,40 @@ impl Vision {
                 || self.lamps.iter().any(|lamp| lamp.reach.contains(point)))
     }
 
-    /// Gives what one eye makes out as shapes on a mask's lattice, each with its bounds in squares.
-    /// They may overlap.
-    pub fn ground_seen_by<E>(
-        &self,
-        eye: &Eye,
-        mut take: impl FnMut(&Spans, Rect) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let bounds = |fan: &Fan| fan.bounds().grown(DOTS_PER_SQUARE.recip());
-        if !is_dark(self.ambient) {
-            return take(eye.sight.dots(), bounds(&eye.sight));
-        }
-        if let Some(fan) = &eye.darkvision {
-            take(fan.dots(), bounds(fan))?;
-        }
-        for lamp in &self.lamps {
-            if let Some(both) = bounds(&lamp.reach).overlap(bounds(&eye.sight)) {
-                take(&lamp.reach.dots().intersection(eye.sight.dots()), both)?;
-            }
-        }
-        Ok(())
+    /// What one eye makes out, in parts that may overlap.
+    pub fn glimpses<'a>(&'a self, eye: &'a Eye) -> impl Iterator<Item = Glimpse<'a>> {
+        let is_dark = is_dark(self.ambient);
+        let unaided = if is_dark { eye.darkvision.as_deref() } else { Some(&*eye.sight) };
+        let lamps =
+            self.lamps.iter().filter(move |lamp| is_dark && lamp.reach.bounds().touches(eye.sight.bounds()));
+        let lit = lamps.map(|lamp| Glimpse { sight: &eye.sight, light: Some(&lamp.reach) });
+        unaided.map(|sight| Glimpse { sight, light: None }).into_iter().chain(lit)
+    }
+}
+
+/// Ground in sight: all of it, or the part that one light reaches.
+pub struct Glimpse<'a> {
+    sight: &'a Fan,
+    light: Option<&'a Fan>,
+}
+
+impl Glimpse<'_> {
+    /// It is the same for the same ground, and costs far less than the dots.
+    pub fn signature(&self) -> [u64; 2] {
+        [self.sight.signature(), self.light.map_or(0, Fan::signature)]
+    }
+
+    pub fn bounds(&self) -> Rect {
+        let [sight, light] = [self.sight, self.light.unwrap_or(self.sight)]
+            .map(|fan| fan.bounds().grown(DOTS_PER_SQUARE.recip()));
+        sight.overlap(light).unwrap_or(light)
+    }
+
+    /// On a mask's lattice.
+    pub fn dots(&self) -> Cow<'_, Spans> {
+        self.light.map_or_else(
+            || Cow::Borrowed(self.sight.dots()),
+            |light| Cow::Owned(light.dots().intersection(self.sight.dots())),
+        )
     }
 }

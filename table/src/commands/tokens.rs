@@ -14,7 +14,8 @@ use crate::token::split_number;
 use crate::{PlayerId, Token, TokenId, Torch, colour_text, limits, pictures};
 
 /// For tokens with no owner. They are darker than the players' colours, so that nobody takes one for a friend.
-const PALETTE: [[u8; 3]; 6] = [[122, 36, 36], [92, 66, 38], [58, 78, 44], [74, 46, 96], [66, 72, 82], [108, 44, 76]];
+const PALETTE: [[u8; 3]; 6] =
+    [[122, 36, 36], [92, 66, 38], [58, 78, 44], [74, 46, 96], [66, 72, 82], [108, 44, 76]];
 const HIT_POINTS: std::ops::RangeInclusive<i32> = -1_000_000..=1_000_000;
 /// What a player may change of a token that they own.
 const OWNERS_OPTIONS: [&str; 6] = ["--hp", "--max-hp", "--mark", "--unmark", "--facing", "--colour"];

@@ -50,11 +50,13 @@ impl Memory {
                 return Ok(());
             }
         }
-        vision.eyes.iter().try_for_each(|eye| {
-            vision.ground_seen_by(eye, |shape, area| {
-                area.overlap(wanted).into_iter().for_each(|area| self.ground.add(shape, area));
-                Ok(())
-            })
-        })
+        for glimpse in vision.eyes.iter().flat_map(|eye| vision.glimpses(eye)) {
+            glimpse
+                .bounds()
+                .overlap(wanted)
+                .into_iter()
+                .for_each(|area| self.ground.add(&glimpse.dots(), area));
+        }
+        Ok(())
     }
 }

@@ -58,8 +58,18 @@ impl BlockKey {
 /// The dots of a row from `from` up to `to`, which may lie beyond its ends.
 #[inline]
 fn run_bits(from: i64, to: i64) -> [u64; WORDS] {
-    let below = |dot: i64| if dot >= 64 { !0 } else { (1u64 << dot.max(0)) - 1 };
-    std::array::from_fn(|word| below(to - 64 * word as i64) & !below(from - 64 * word as i64))
+    /// For each dot, those before it.
+    static BEFORE: [[u64; WORDS]; SIDE as usize + 1] = {
+        let (mut table, mut dot) = ([[0; WORDS]; SIDE as usize + 1], 0);
+        while dot < SIDE as usize {
+            table[dot + 1] = table[dot];
+            table[dot + 1][dot / 64] |= 1 << (dot % 64);
+            dot += 1;
+        }
+        table
+    };
+    let [from, to] = [from, to].map(|dot| &BEFORE[dot.clamp(0, SIDE) as usize]);
+    std::array::from_fn(|word| to[word] & !from[word])
 }
 
 impl Default for Block {
@@ -108,16 +118,14 @@ impl Block {
         }
         let (left, top, mut is_changed) = (key.0 * SIDE, key.1 * SIDE, false);
         for row in shape.rows().start.max(top)..shape.rows().end.min(top + SIDE) {
-            let old = self.0[(row - top) as usize];
-            if old == [!0; WORDS] {
-                continue;
+            let (old, mut added) = (&self.0[(row - top) as usize], [0; WORDS]);
+            for &[from, to] in shape.row(row) {
+                let run = run_bits(from - left, to - left);
+                added = std::array::from_fn(|word| added[word] | run[word] & !old[word]);
             }
-            let mut new = old;
-            for &[from, to] in shape.row(row).iter().filter(|run| run[1] > left && run[0] < left + SIDE) {
-                new.iter_mut().zip(run_bits(from - left, to - left)).for_each(|(word, bits)| *word |= bits);
-            }
-            if new != old {
-                Arc::make_mut(&mut self.0)[(row - top) as usize] = new;
+            if added.iter().fold(0, |any, word| any | word) != 0 {
+                let words = &mut Arc::make_mut(&mut self.0)[(row - top) as usize];
+                *words = std::array::from_fn(|word| words[word] | added[word]);
                 is_changed = true;
             }
         }

@@ -1,6 +1,7 @@
 //! The ground that one point has in a straight line.
 
 use std::f64::consts::TAU;
+use std::hash::{DefaultHasher, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
@@ -17,11 +18,19 @@ pub struct Fan {
     points: Vec<DVec2>,
     dots: OnceLock<Spans>,
     bounds: OnceLock<Rect>,
+    signature: OnceLock<u64>,
 }
 
 impl Fan {
     pub(super) fn new(eye: DVec2, range: f64, points: Vec<DVec2>) -> Self {
-        Self { eye, range, points, dots: OnceLock::new(), bounds: OnceLock::new() }
+        Self {
+            eye,
+            range,
+            points,
+            dots: OnceLock::new(),
+            bounds: OnceLock::new(),
+            signature: OnceLock::new(),
+        }
     }
 
     pub(super) fn unwalled(eye: DVec2, range: f64) -> Self {
@@ -87,6 +96,17 @@ impl Fan {
             || ray.length() <= self.range
                 && self.bounds().contains(point)
                 && self.sides_toward(ray).any(|(_, side)| !is_before(side.to - ray, side.from - ray))
+    }
+
+    /// A hash of its shape.
+    pub(crate) fn signature(&self) -> u64 {
+        *self.signature.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            for point in self.points.iter().chain([&self.eye, &DVec2::splat(self.range)]) {
+                hasher.write(bytemuck::bytes_of(&point.to_array()));
+            }
+            hasher.finish()
+        })
     }
 
     /// The dots of a [`Mask`](crate::Mask) that it covers.

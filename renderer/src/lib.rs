@@ -14,6 +14,7 @@ mod picture;
 mod shade;
 mod textures;
 mod tiles;
+mod zones;
 
 use farscroll_world::{Rect, TileChange};
 use glam::DVec2;
@@ -23,8 +24,9 @@ pub use gpu::{Gpu, GpuChoice, GpuError};
 pub use picture::{BACKGROUND, Colour, Label, Mark, Picture, Place, Shade};
 
 use art::ArtPainter;
-use labels::LabelPainter;
+use labels::LabelSheet;
 use marks::MarkPainter;
+use mesh::Shading;
 use shade::ShadeMap;
 use tiles::Tiles;
 
@@ -37,7 +39,7 @@ pub struct Renderer {
     art: ArtPainter,
     ground: MarkPainter,
     marks: MarkPainter,
-    labels: Option<LabelPainter>,
+    labels: Option<LabelSheet>,
 }
 
 impl Renderer {
@@ -61,41 +63,32 @@ impl Renderer {
         target: &wgpu::TextureView,
         over: impl FnOnce(&mut wgpu::RenderPass<'static>),
     ) {
-        let gpu = &self.gpu;
-        let mut labels = (!picture.labels.is_empty())
-            .then(|| self.labels.get_or_insert_with(|| LabelPainter::new(gpu, self.format)));
-        let plates = labels.as_mut().map(|labels| labels.prepare(gpu, picture)).unwrap_or_default();
-        self.art.prepare(gpu, picture, &self.tiles);
-        let shade = picture.shade.as_ref().map(|shade| self.shade.prepare(gpu, shade, picture.size));
+        let (gpu, size, tiles) = (&self.gpu, picture.size, &mut self.tiles);
+        let (mut encoder, screen) =
+            (gpu.device.create_command_encoder(&Default::default()), Rect::new(DVec2::ZERO, size.as_dvec2()));
+        let mut sheet = (!picture.labels.is_empty())
+            .then(|| self.labels.get_or_insert_with(|| LabelSheet::new(gpu, &tiles.bindings)));
+        let (plates, stamps) =
+            sheet.as_mut().map(|sheet| sheet.prepare(gpu, &mut encoder, &picture.labels)).unwrap_or_default();
+        let shade = picture.shade.as_ref().map(|shade| self.shade.prepare(gpu, shade, size));
+        let unshaded = [(screen, Shading::None)];
+        self.art.prepare(gpu, picture, tiles, if shade.is_some() { &self.shade.zones } else { &unshaded });
         // Clearing cannot take the shade, so then the backdrop is drawn.
-        let backdrop =
-            picture.backdrop.filter(|_| shade.is_some() && !self.art.covers(picture)).map(|[r, g, b]| {
-                Mark::Bar {
-                    area: Rect::new(DVec2::ZERO, picture.size.as_dvec2()),
-                    colour: [r, g, b, u8::MAX],
-                }
-            });
-        self.backdrop.prepare(gpu, backdrop.iter(), picture.size, &mut self.tiles);
-        self.ground.prepare(gpu, picture.ground.iter(), picture.size, &mut self.tiles);
-        self.marks.prepare(gpu, picture.marks.iter().chain(&plates), picture.size, &mut self.tiles);
+        let backdrop = picture.backdrop.filter(|_| shade.is_some() && !self.art.covers(picture));
+        let backdrop = backdrop.map(|[r, g, b]| Mark::Bar { area: screen, colour: [r, g, b, u8::MAX] });
+        self.backdrop.prepare(gpu, backdrop.iter(), None, size, tiles);
+        self.ground.prepare(gpu, picture.ground.iter(), None, size, tiles);
+        let labels = sheet.map(|sheet| (&sheet.binding, &stamps[..]));
+        self.marks.prepare(gpu, picture.marks.iter().chain(&plates), labels, size, tiles);
 
-        let ops = wgpu::Operations { load: self.art.background(picture), store: wgpu::StoreOp::Store };
-        let attachment =
-            wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let descriptor =
-            wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        let mut pass = textures::begin_pass(&mut encoder, target, self.art.background(picture));
         if let Some(shade) = &shade {
             pass.set_bind_group(1, shade, &[]);
         }
-        self.backdrop.draw(&mut pass, true);
-        self.art.draw(&mut pass, picture.size, shade.is_some());
-        self.ground.draw(&mut pass, shade.is_some());
-        self.marks.draw(&mut pass, false);
-        if let Some(labels) = labels {
-            labels.draw(&mut pass);
-        }
+        self.backdrop.draw(&mut pass, Shading::Edged);
+        self.art.draw(&mut pass, size);
+        self.ground.draw(&mut pass, Shading::anywhere(picture));
+        self.marks.draw(&mut pass, Shading::None);
         over(&mut pass);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);

@@ -9,7 +9,8 @@ use lyon::math::Point;
 use lyon::path::{LineCap, LineJoin, Polygon};
 use lyon::tessellation::{BuffersBuilder, StrokeOptions, StrokeTessellator, StrokeVertex, VertexBuffers};
 
-use crate::mesh::{Pipeline, QUAD, Recipe, Vertices, clip_from_screen};
+use crate::labels::Stamp;
+use crate::mesh::{Pipeline, QUAD, Recipe, Shading, Vertices, clip_from_screen};
 use crate::tiles::Tiles;
 use crate::{Colour, Gpu, Mark};
 
@@ -74,6 +75,7 @@ impl MarkPainter {
         &mut self,
         gpu: &Gpu,
         marks: impl Iterator<Item = &'a Mark>,
+        labels: Option<(&wgpu::BindGroup, &[Stamp])>,
         screen: UVec2,
         tiles: &mut Tiles,
     ) {
@@ -130,6 +132,16 @@ impl MarkPainter {
                 _ => self.batches.push((brush, first..vertices.len() as u32)),
             }
         }
+        if let Some((sheet, stamps)) = labels {
+            let first = vertices.len() as u32;
+            vertices.extend(stamps.iter().flat_map(|(on_screen, on_sheet)| {
+                QUAD.map(|corner| Vertex {
+                    within: on_sheet.corners()[corner].as_vec2().into(),
+                    ..at(on_screen.corners()[corner])
+                })
+            }));
+            self.batches.push((Brush::Picture(sheet.clone()), first..vertices.len() as u32));
+        }
         self.vertices.fill(gpu, &vertices);
     }
 
@@ -172,7 +184,7 @@ impl MarkPainter {
         }
     }
 
-    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, is_shaded: bool) {
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, shading: Shading) {
         let count = self.vertices.bind(pass);
         for (brush, vertices) in
             self.batches.iter().filter(|(_, range)| !range.is_empty() && range.start < count)
@@ -185,7 +197,7 @@ impl MarkPainter {
                     &self.picture
                 }
             };
-            pass.set_pipeline(pipeline.get(is_shaded));
+            pass.set_pipeline(pipeline.get(shading));
             pass.draw(vertices.start..vertices.end.min(count), 0..1);
         }
     }

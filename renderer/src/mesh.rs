@@ -1,5 +1,6 @@
 //! What the primitives share: a buffer refilled each frame, and a pipeline for flat triangles.
 
+use farscroll_shaders::{EDGED_SHADE, EVEN_SHADE, NO_SHADE, SMOOTH_SHADE};
 use glam::{DVec2, UVec2};
 
 use crate::Gpu;
@@ -49,11 +50,27 @@ impl Vertices {
     }
 }
 
-/// A pipeline without the shade and one with it, each built on first use.
+/// How a pipeline takes light and fog, from the cheapest way to the one that is right anywhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Shading {
+    None,
+    Even,
+    Smooth,
+    Edged,
+}
+
+impl Shading {
+    /// The one that is right for every part of a picture.
+    pub(crate) fn anywhere(picture: &crate::Picture) -> Self {
+        if picture.shade.is_some() { Self::Edged } else { Self::None }
+    }
+}
+
+/// A pipeline for each shading, each built on first use.
 pub(crate) struct Pipeline {
     device: wgpu::Device,
     recipe: Recipe,
-    built: [std::cell::OnceCell<wgpu::RenderPipeline>; 2],
+    built: [std::cell::OnceCell<wgpu::RenderPipeline>; 4],
 }
 
 #[derive(Clone)]
@@ -73,19 +90,19 @@ impl Pipeline {
         Self { device: gpu.device.clone(), recipe, built: Default::default() }
     }
 
-    pub(crate) fn get(&self, is_shaded: bool) -> &wgpu::RenderPipeline {
-        self.built[usize::from(is_shaded)].get_or_init(|| self.build(is_shaded))
+    pub(crate) fn get(&self, shading: Shading) -> &wgpu::RenderPipeline {
+        self.built[shading as usize].get_or_init(|| self.build(shading))
     }
 
-    fn build(&self, is_shaded: bool) -> wgpu::RenderPipeline {
+    fn build(&self, shading: Shading) -> wgpu::RenderPipeline {
         let Recipe { name, shader, attributes, texture, shade, format, blends } = &self.recipe;
-        let start = if is_shaded { farscroll_shaders::SHADE } else { farscroll_shaders::NO_SHADE };
+        let start = [NO_SHADE, EVEN_SHADE, SMOOTH_SHADE, EDGED_SHADE][shading as usize];
         let label = Some(*name);
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,
             source: wgpu::ShaderSource::Wgsl([start, shader].concat().into()),
         });
-        let bind_group_layouts = [texture.as_ref(), is_shaded.then_some(shade)];
+        let bind_group_layouts = [texture.as_ref(), (shading != Shading::None).then_some(shade)];
         let layout = wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &bind_group_layouts,

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use farscroll_world::Rect;
 use glam::{UVec2, dvec2};
 
+use crate::mesh::Shading;
 use crate::textures::{Bindings, sampled_texture, write};
+use crate::zones::zones;
 use crate::{Gpu, Shade};
 
 pub(crate) struct ShadeMap {
     pub(crate) bindings: Bindings,
+    /// Of the last shade.
+    pub(crate) zones: Vec<(Rect, Shading)>,
     settings: wgpu::Buffer,
     current: Option<(Arc<Shade>, wgpu::Texture, wgpu::BindGroup)>,
 }
@@ -21,7 +26,7 @@ impl ShadeMap {
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        Self { bindings: Bindings::new(gpu, true), settings, current: None }
+        Self { bindings: Bindings::new(gpu, true), zones: Vec::new(), settings, current: None }
     }
 
     /// Uploads the shade, unless it is the one from before.
@@ -36,6 +41,7 @@ impl ShadeMap {
                 }
             };
         if !is_uploaded {
+            self.zones = zones(shade, screen);
             write(gpu, &texture, shade.texels.as_flattened());
         }
         let half = screen.as_dvec2() / 2.0;

@@ -6,16 +6,16 @@
 
 struct Corner {
     @builtin(position) position: vec4f,
-    // In the tile, and in the shade.
-    @location(0) uvs: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) shade: vec3f,
 }
 
 @vertex
 fn vertex(@location(0) position: vec2f, @location(1) uv: vec2f) -> Corner {
-    return Corner(vec4f(position, 0.0, 1.0), vec4f(uv, shade_uv(position)));
+    return Corner(vec4f(position, 0.0, 1.0), uv, shade_at(position));
 }
 
 @fragment
 fn fragment(corner: Corner) -> @location(0) vec4f {
-    return shaded(textureSample(tile, bilinear, corner.uvs.xy), corner.uvs.zw);
+    return textureSample(tile, bilinear, corner.uv) * vec4f(shade(corner.shade), 1.0);
 }

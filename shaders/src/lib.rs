@@ -1,8 +1,10 @@
-//! The WGSL sources. A whole shader is one of the two shades and then one of the primitives, which
+//! The WGSL sources. A whole shader is one of the shades and then one of the primitives, which
 //! has entry points named `vertex` and `fragment`.
 
-pub const SHADE: &str = include_str!("shade.wgsl");
-pub const NO_SHADE: &str = include_str!("no_shade.wgsl");
+pub const NO_SHADE: &str = include_str!("shade/none.wgsl");
+pub const EVEN_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/even.wgsl"));
+pub const SMOOTH_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/smooth.wgsl"));
+pub const EDGED_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/edged.wgsl"));
 
 pub const ART: &str = include_str!("art.wgsl");
 pub const DISC: &str = include_str!("disc.wgsl");
@@ -16,8 +18,9 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        for source in
-            [SHADE, NO_SHADE].iter().flat_map(|shade| [ART, DISC, MARKS].map(|body| [shade, body].concat()))
+        for source in [NO_SHADE, EVEN_SHADE, SMOOTH_SHADE, EDGED_SHADE]
+            .iter()
+            .flat_map(|shade| [ART, DISC, MARKS].map(|body| [shade, body].concat()))
         {
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));

@@ -32,7 +32,6 @@ use tiles::Tiles;
 
 pub struct Renderer {
     gpu: Gpu,
-    format: wgpu::TextureFormat,
     tiles: Tiles,
     shade: ShadeMap,
     backdrop: MarkPainter,
@@ -49,7 +48,7 @@ impl Renderer {
         let recipe = art::recipe(format, &tiles.bindings, &shade.bindings);
         let [backdrop, ground, marks] = [(); 3].map(|()| MarkPainter::new(gpu, &recipe));
         let art = ArtPainter::new(gpu, recipe);
-        Self { gpu: gpu.clone(), format, tiles, shade, backdrop, art, ground, marks, labels: None }
+        Self { gpu: gpu.clone(), tiles, shade, backdrop, art, ground, marks, labels: None }
     }
 
     pub fn update_tiles(&mut self, changes: Vec<TileChange>) {

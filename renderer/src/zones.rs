@@ -69,7 +69,7 @@ fn kind(shade: &Shade, area: Rect) -> Kind {
         }
     }
     match (all.to_le_bytes(), any.to_le_bytes()) {
-        ([.., 0..255], [.., 1..=255]) => Kind::Edged,
+        ([.., 0..=254], [.., 1..=255]) => Kind::Edged,
         (all, any) if all == any => Kind::Even(all),
         _ => Kind::Smooth,
     }

@@ -194,9 +194,10 @@ fn shine(glow: &Glow, y: f32, touched: Range<usize>, row: &mut Row) {
         let level = saturate(whole.x - whole.y * distance)
             * (DIM + (1.0 - DIM) * saturate(bright.x - bright.y * distance));
         let level = level * f32::from(std::mem::take(count)) * PER_DOT;
-        *red += colour[0] * level;
-        *green += colour[1] * level;
-        *blue += colour[2] * level;
+        // Each light adds a share of what is still lacking, so that many do not flatten into white.
+        *red += colour[0] * level * (1.0 - *red);
+        *green += colour[1] * level * (1.0 - *green);
+        *blue += colour[2] * level * (1.0 - *blue);
     }
 }
 

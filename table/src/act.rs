@@ -12,6 +12,8 @@ use crate::{Audience, Board, Event, Game, MapId, Person, PlayerId, Reply, Table,
 pub(crate) struct Act<'a> {
     pub(crate) table: &'a mut Table,
     pub(crate) who: Person,
+    /// Who sent the line. It is the GM where `as` has changed `who`.
+    sender: Person,
     pub(crate) step: Step,
     /// Those that no change of a record gives.
     pub(crate) events: Vec<Event>,
@@ -21,7 +23,7 @@ pub(crate) struct Act<'a> {
 
 impl<'a> Act<'a> {
     pub(crate) fn new(table: &'a mut Table, who: Person) -> Self {
-        Self { table, who, step: Step::default(), events: Vec::new(), can_be_undone: true }
+        Self { table, who, sender: who, step: Step::default(), events: Vec::new(), can_be_undone: true }
     }
 
     pub(crate) fn game(&self) -> &Game {
@@ -73,7 +75,9 @@ impl<'a> Act<'a> {
 
     /// Remembers a token as the last that was used.
     pub(crate) fn touch(&mut self, id: TokenId) -> Result<()> {
-        self.put_quietly(Record::LastUsed(self.who.into(), Some(id)))?;
+        [self.who, self.sender]
+            .into_iter()
+            .try_for_each(|who| self.put_quietly(Record::LastUsed(who.into(), Some(id))))?;
         if self.game().tokens[&id].is_open_to(Audience::Party) {
             self.put_quietly(Record::LastUsed(Audience::Party, Some(id)))?;
         }

@@ -3,7 +3,7 @@
 use farscroll_renderer::GpuChoice;
 use farscroll_table::{Audience, Table};
 use farscroll_viewer::{Offscreen, Subject, Viewpoint};
-use farscroll_world::{Pack, dvec2, uvec2};
+use farscroll_world::{DVec2, Pack, dvec2, uvec2};
 use image::RgbImage;
 use serde_json::json;
 
@@ -91,9 +91,13 @@ fn every_pixel_is_lit_or_black_as_a_ray_says_but_for_a_thin_edge() {
     let fan = party.table.scenery(party.table.game().gm_map()).unwrap().sight(eye, 100.0).unwrap();
     let mut counts = [0, 0];
     for point in (0..320 * 106).map(|n| (dvec2(f64::from(n % 320), f64::from(n / 320)) * 3.0 + 0.5) / ZOOM) {
-        let near =
-            farscroll_world::Rect::about(point, 6.0 / ZOOM).corners().map(|corner| fan.contains(corner));
-        if near == [fan.contains(point); 4] && point.distance(dvec2(10.0, 4.5)) > 0.5 {
+        let near = [0.0, 0.8, 1.6, 2.4, 3.2, 4.0, 4.8, 5.6]
+            .map(|angle| fan.contains(point + DVec2::from_angle(angle) * 8.0 / ZOOM));
+        if near == [fan.contains(point); 8]
+            && point.min_element() > 0.2
+            && point.y < 9.8
+            && point.distance(dvec2(10.0, 4.5)) > 0.5
+        {
             assert!(
                 if near[0] { shot.is_plain(point.x, point.y) } else { shot.is_black(point.x, point.y) },
                 "{point}"

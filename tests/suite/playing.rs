@@ -171,7 +171,7 @@ fn fog_keeps_what_was_seen_in_passing_and_nothing_from_a_refused_move() {
     let mut party = Party::new();
     party.ok("token move Ann 19.5,0.5");
     assert!(!party.remembers("Alice", "29,8.5"));
-    party.refused("as Alice token move Ann 19.5,8.5 25.5,0.5", "blocked");
+    party.refused("as Alice token move Ann 19.5,8.5 19.5,5.5 25.5,5.5", "blocked");
     assert!(!party.remembers("Alice", "29,8.5"));
     party.ok("as Alice token move Ann 19.5,9.5 19.5,0.5");
     assert!(party.remembers("Alice", "29,8.5") && party.remembers("Bob", "29,8.5"));

@@ -241,7 +241,8 @@ fn a_fans_dots_are_those_whose_centres_it_holds() {
         let random = &mut Rng::with_seed(seed);
         let area = Rect::about(DVec2::ZERO, 12.0);
         let cone = Cone { facing: random.f64() * 360.0, width: random.f64() * 500.0 };
-        let light = Light { cone: Some(cone), ..Light::new(tidy(dvec2(random.f64(), random.f64())), 1.0, 9.3) };
+        let light =
+            Light { cone: Some(cone), ..Light::new(tidy(dvec2(random.f64(), random.f64())), 1.0, 9.3) };
         let walls = tangle(random, area, 14, &[Blocks::WALL]);
         let (fan, mut mask) = (scenery(&walls).shine(&light).unwrap(), Mask::default());
         mask.add(fan.dots(), area);

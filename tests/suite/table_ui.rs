@@ -229,7 +229,7 @@ fn panels_change_tokens_doors_and_the_map_and_fit_a_small_screen() {
     seat.fill("Hit points", "20");
     seat.fill("Hit points", "-6");
     seat.click("Bob");
-    seat.click("Sight and light");
+    seat.ui.get_by_label("Sight and light").click();
     seat.ui.run_steps(30);
     seat.fill("Darkvision", "30");
     let ann = seat.token("Ann");

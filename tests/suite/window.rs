@@ -156,3 +156,41 @@ fn a_damaged_map_ends_the_window_with_its_cause() {
             && String::from_utf8_lossy(&output.stderr).contains("half.png: it is cut off")
     );
 }
+
+#[test]
+fn the_tv_shows_only_what_the_party_sees_and_a_dropped_map_is_kept_beside_the_game() {
+    let (desk, maps, display) = (crate::party::Party::new().leave(), Desk::new(), Display::start("1366x768"));
+    let mut program = launch(&display, &mut desk.farscroll("view game.fsgame"));
+    let window = display.window("game");
+    eventually("the game", || display.steady_screenshot(window));
+    display.xdotool("key F9");
+    let tv = display.window("The.party");
+    let lit = || {
+        display.xdotool(&format!("windowactivate --sync {tv}"));
+        display
+            .steady_screenshot(tv)
+            .map(|shot| shot.pixels().filter(|pixel| pixel.0 != [0; 3]).count() * 3000 / shot.len())
+    };
+    let one_room = eventually("one room", || lit().filter(|thousandths| (640..680).contains(thousandths)));
+
+    display.xdotool(&format!("windowactivate --sync {window}"));
+    display.drop_file(window, &maps.save("cave.png", &painting(700, 500)));
+    eventually("the map's pack", || desk.path("cave.fspack").exists().then_some(()));
+    let maps_in_game =
+        || farscroll_table::Table::open_to_read(&desk.path("game.fsgame")).unwrap().game().maps.len();
+    eventually("the map", || (maps_in_game() == 2).then_some(()));
+    assert_eq!(eventually("the TV", lit), one_room, "the TV stays with the party");
+
+    display.xdotool(&format!("windowactivate --sync {window} key Return sleep 0.5"));
+    let typed = Command::new("xdotool")
+        .args(["type", "as Alice token move Ann 9,4\n"])
+        .env("DISPLAY", &display.name)
+        .status();
+    assert!(typed.unwrap().success());
+    eventually("the TV to follow", || lit().filter(|&thousandths| thousandths != one_room));
+    display.xdotool("key alt+F4 sleep 0.5");
+    assert!(program.0.try_wait().unwrap().is_none(), "closing the TV ends nothing else");
+    display.xdotool(&format!("windowactivate --sync {window} key alt+F4"));
+    assert!(eventually("the program to end", || program.0.try_wait().unwrap()).success());
+    assert_eq!(desk.listing(), ["Rooms.uvtt", "cave.fspack", "game.fsgame", "out.fspack"]);
+}

@@ -116,24 +116,6 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     let is_typing = ui.text_edit_focused();
     ui.data_mut(|data| data.insert_temp(egui::Id::unique(TYPING), is_typing));
     let is_playing = app.play.is_some();
-    if !is_playing && app.showing.is_some() {
-        panel(
-            ui,
-            "offer",
-            Align2::RIGHT_BOTTOM,
-            vec2(0.0, if ui.viewport_rect().width() < 900.0 { -44.0 } else { 0.0 }),
-            |ui| {
-                let (button, key) = (
-                    egui::Button::new("Start a game…").selected(true),
-                    KeyboardShortcut::new(Modifiers::COMMAND, Key::N),
-                );
-                actions.extend(
-                    keyed(ui, button, key, "Play on this map, with tokens, sight and fog.")
-                        .then_some(Action::StartGame),
-                );
-            },
-        );
-    }
     panel(ui, "tools", Align2::CENTER_BOTTOM, Vec2::ZERO, |ui| toolbar(app, map, ui, &mut actions));
     if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) || app.hides_overlays {
         panel(ui, "legend", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| legend(app, ui));
@@ -162,6 +144,11 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
 
 fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
+        let offers_game = app.play.is_none() && app.showing.is_some();
+        if offers_game {
+            let (button, key) = (egui::Button::new("Start a game…").selected(true), KeyboardShortcut::new(Modifiers::COMMAND, Key::N));
+            actions.extend(keyed(ui, button, key, "Play on this map, with tokens, sight and fog.").then_some(Action::StartGame));
+        }
         for group in TOOLS {
             for tool in group {
                 let mut button = egui::Button::new(tool.label);
@@ -176,7 +163,8 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
         let tip = "The zoom, and the square under the pointer.\nDrag with the right button, or use WASD, to pan.\nTurn the wheel, or press + and -, to zoom.";
         let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
         // A fixed width keeps the buttons still as the numbers change.
-        ui.add_sized([180.0, 24.0], egui::Label::new(text)).on_hover_text(tip);
+        let room = ui.ctx().viewport_rect().width() - ui.min_rect().width() - 4.0 * MARGIN;
+        ui.add_sized([room.clamp(0.0, 180.0), 24.0], egui::Label::new(text).truncate()).on_hover_text(tip);
     });
 }
 

@@ -32,9 +32,8 @@ impl Tv {
         });
         self.screen = controls::screen_size(ctx);
         let game = live.table.game();
-        let token = game
-            .token_of(Audience::Party)
-            .map(|id| (game.tokens[&id].map, live.on_its_way(id).unwrap_or(game.tokens[&id].at)));
+        let token =
+            game.token_of(Audience::Party).and_then(|id| Some((game.tokens[&id].map, live.place_of(id)?)));
         let shown = token.map(|(map, _)| {
             Showing::point_at(
                 &mut self.showing,

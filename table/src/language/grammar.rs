@@ -199,16 +199,14 @@ pub(crate) fn find(who: Person, words: &[Word]) -> Result<(&'static Command, &'s
     let family = first.text.to_lowercase();
     let actions = next_words(who, &format!("{family} "));
     if actions.is_empty() {
-        let mut refusal = first.unknown("command", next_words(who, ""));
-        if !refusal.message.ends_with('?') {
-            // "move" is most likely "token move".
-            let whole = all()
-                .iter()
-                .find(|(command, g)| command.is_open_to(who) && g.name.ends_with(&format!(" {family}")));
-            refusal.message += &whole
-                .map_or("; `help` lists them".to_owned(), |(_, g)| format!("; did you mean \"{}\"?", g.name));
-        }
-        return Err(refusal);
+        // "move" is most likely "token move".
+        let whole = all()
+            .iter()
+            .find(|(command, g)| command.is_open_to(who) && g.name.ends_with(&format!(" {family}")));
+        let meant =
+            whole.map(|(_, grammar)| grammar.name.as_str()).or_else(|| nearest(&family, next_words(who, "")));
+        let hint = meant.map_or("`help` lists them".to_owned(), |name| format!("did you mean \"{name}\"?"));
+        return Err(first.wrong(format!("there is no command {}; {hint}", first.shown())));
     }
     let list = format!("`{family}` takes {}", actions.join(", "));
     Err(match rest.first().map(|second| second.unknown(&format!("`{family}` command"), actions)) {

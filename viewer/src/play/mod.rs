@@ -280,6 +280,7 @@ impl Play {
 
     /// Takes one frame's input. `map` is the part of the window that no panel covers.
     pub(crate) fn update(&mut self, map: &egui::Response, showing: &mut Option<Showing>, screen: UVec2) {
+        let walker = self.selection.first().copied().filter(|&id| self.live.on_its_way(id).is_some());
         if self.live.advance(frame_seconds(&self.ui)) {
             self.ui.request_repaint();
             self.tv.iter().for_each(Tv::wake);
@@ -298,7 +299,9 @@ impl Play {
         self.follow_the_game(showing, screen);
         if let Some(showing) = showing {
             self.look_at.take().into_iter().for_each(|point| showing.rig.head_for(point));
-            if let Some(at) = self.selection.first().and_then(|&id| self.live.on_its_way(id)) {
+            if let Some(at) =
+                walker.filter(|id| self.selection.contains(id)).and_then(|id| self.live.place_of(id))
+            {
                 showing.rig.keep_in_view(at, if self.follows { 0.0 } else { 0.9 });
             }
         }

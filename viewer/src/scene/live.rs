@@ -111,6 +111,11 @@ impl Live {
         Some(walking.walks.front()?.at(walking.gone))
     }
 
+    /// Where a token is drawn.
+    pub(crate) fn place_of(&self, id: TokenId) -> Option<DVec2> {
+        self.on_its_way(id).or_else(|| Some(self.table.game().tokens.get(&id)?.at))
+    }
+
     /// Where walking tokens see and shine from.
     pub(super) fn eye_poses(&mut self) -> Result<Poses, Refusal> {
         let walks =

@@ -1,6 +1,6 @@
 //! What the primitives share: a buffer refilled each frame, and a pipeline for flat triangles.
 
-use farscroll_shaders::{EDGED_SHADE, EVEN_SHADE, NO_SHADE, SMOOTH_SHADE};
+use farscroll_shaders::{EDGED_SHADE, EVEN_SHADE, GENTLE_SHADE, NO_SHADE};
 use glam::{DVec2, UVec2};
 
 use crate::Gpu;
@@ -55,7 +55,7 @@ impl Vertices {
 pub(crate) enum Shading {
     None,
     Even,
-    Smooth,
+    Gentle,
     Edged,
 }
 
@@ -96,7 +96,7 @@ impl Pipeline {
 
     fn build(&self, shading: Shading) -> wgpu::RenderPipeline {
         let Recipe { name, shader, attributes, texture, shade, format, blends } = &self.recipe;
-        let start = [NO_SHADE, EVEN_SHADE, SMOOTH_SHADE, EDGED_SHADE][shading as usize];
+        let start = [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE][shading as usize];
         let label = Some(*name);
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,

@@ -21,10 +21,11 @@ pub(crate) fn rgba_texture(gpu: &Gpu, name: &str, size: UVec2, usage: wgpu::Text
     })
 }
 
-/// How a texture is given to a shader: with a bilinear sampler, and perhaps a buffer of settings.
+/// How a texture is given to a shader: with a bilinear and a nearest sampler, and perhaps a buffer of
+/// settings.
 pub(crate) struct Bindings {
     pub(crate) layout: wgpu::BindGroupLayout,
-    sampler: wgpu::Sampler,
+    samplers: [wgpu::Sampler; 2],
 }
 
 impl Bindings {
@@ -34,15 +35,15 @@ impl Bindings {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let settings = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
             min_binding_size: None,
         };
-        let types = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]
-            .into_iter()
-            .chain(has_settings.then_some(settings));
-        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let types = [texture, sampler, sampler].into_iter().chain(has_settings.then_some(settings));
+        let visibility =
+            if has_settings { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
         let entries: Vec<_> = (0..)
             .zip(types)
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
@@ -50,13 +51,14 @@ impl Bindings {
         let layout = gpu
             .device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let linear = wgpu::FilterMode::Linear;
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: linear,
-            min_filter: linear,
-            ..Default::default()
+        let samplers = [wgpu::FilterMode::Linear, wgpu::FilterMode::Nearest].map(|filter| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: filter,
+                min_filter: filter,
+                ..Default::default()
+            })
         });
-        Self { layout, sampler }
+        Self { layout, samplers }
     }
 
     pub(crate) fn bind(
@@ -66,9 +68,10 @@ impl Bindings {
         settings: Option<&wgpu::Buffer>,
     ) -> wgpu::BindGroup {
         let view = texture.create_view(&Default::default());
-        let resources =
-            [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&self.sampler)];
-        let resources = resources.into_iter().chain(settings.map(wgpu::Buffer::as_entire_binding));
+        let resources = [wgpu::BindingResource::TextureView(&view)]
+            .into_iter()
+            .chain(self.samplers.iter().map(wgpu::BindingResource::Sampler));
+        let resources = resources.chain(settings.map(wgpu::Buffer::as_entire_binding));
         let entries: Vec<_> = (0..)
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })

@@ -3,7 +3,7 @@
 
 pub const NO_SHADE: &str = include_str!("shade/none.wgsl");
 pub const EVEN_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/even.wgsl"));
-pub const SMOOTH_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/smooth.wgsl"));
+pub const GENTLE_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/gentle.wgsl"));
 pub const EDGED_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_str!("shade/edged.wgsl"));
 
 pub const ART: &str = include_str!("art.wgsl");
@@ -18,7 +18,7 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        for source in [NO_SHADE, EVEN_SHADE, SMOOTH_SHADE, EDGED_SHADE]
+        for source in [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE]
             .iter()
             .flat_map(|shade| [ART, DISC, MARKS].map(|body| [shade, body].concat()))
         {

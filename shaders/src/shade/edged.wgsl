@@ -6,7 +6,7 @@ fn shade_at(position: vec2f) -> vec3f {
 }
 
 fn shade(at: vec3f) -> vec3f {
-    let texel = textureSample(shade_map, shade_sampler, at.xy);
+    let texel = textureSample(shade_map, shade_bilinear, at.xy);
     let memory = min(texel.rgb, settings.remembered.rgb);
     return memory + (texel.rgb - memory) * (saturate(texel.a * 2.5 - 0.75) / max(texel.a, 0.3));
 }

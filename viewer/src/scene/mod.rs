@@ -99,7 +99,7 @@ impl Sheet<'_> {
 
     fn label(&mut self, text: String, place: Place, size: f32) {
         // Each size is rasterised afresh, so large letters grow in steps.
-        let step = (size / 12.0).floor().max(1.0);
+        let step = (size / 7.0).max(1.0).log2().floor().exp2();
         self.picture.labels.push(Label { text, place, size: (size / step).round() * step, colour: WHITE });
     }
 }

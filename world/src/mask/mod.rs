@@ -103,7 +103,7 @@ impl Block {
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        if self.is_empty() { other.clone() } else { self.combine(other, |a, b| a | b) }
+        if other.is_full() || self.is_empty() { other.clone() } else { self.combine(other, |a, b| a | b) }
     }
 
     pub fn without(&self, other: &Self) -> Self {
@@ -141,6 +141,11 @@ impl Block {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        // Far from walls nearly all are full, and undoing their one long match is slow.
+        static FULL_BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| FULL.to_bytes());
+        if bytes == *FULL_BYTES {
+            return Some(FULL.clone());
+        }
         let mut bits: Bits = *EMPTY.0;
         let length = lz4_flex::block::decompress_into(bytes, bytemuck::bytes_of_mut(&mut bits)).ok()?;
         (length == size_of::<Bits>()).then(|| Self::new(bits))

@@ -4,12 +4,17 @@
 //! with sight on those dots, so that none leaks round a wall within a texel. The texels are fixed to
 //! the world, so that edges do not shimmer as the view pans.
 
+mod fog;
+
 use std::ops::Range;
 
 use farscroll_renderer::Shade;
-use farscroll_world::{Camera, DOTS_PER_SQUARE, Fan, Lamp, Mask, Rect, Spans, Vision};
-use glam::{DVec2, UVec2, Vec2, i64vec2};
+use farscroll_world::{Camera, Fan, Lamp, Mask, Rect, Spans, Vision};
+use glam::{DVec2, UVec2, Vec2};
 use multiversion::multiversion;
+use rayon::prelude::*;
+
+use fog::{Fog, Scaled};
 
 /// Remembered ground is dim and a little blue.
 const REMEMBERED: [f32; 3] = [0.27, 0.29, 0.34];
@@ -19,6 +24,8 @@ const DIM: f32 = 0.6;
 /// The GM sees unlit ground this well, and unexplored ground this much less.
 const GM_UNLIT: f32 = 0.55;
 const GM_UNEXPLORED: f32 = 0.4;
+/// Rows of texels that one thread builds at a time.
+const BAND: usize = 24;
 /// Dots along a texel's side.
 const DOTS: i64 = 4;
 /// A dot is a pixel on screens up to this large, and more on larger ones.
@@ -100,30 +107,34 @@ pub(super) fn build(camera: &Camera, vision: &Vision, ambient: [f32; 3], look: L
         let spans = if matches!(look, Look::Gm(_)) { reach } else { reach.intersection(&sight) };
         (!spans.is_empty()).then(|| Glow::new(lamp, &lattice, spans))
     };
-    let glows: Vec<Glow> = vision.lamps.iter().filter_map(glow).collect();
+    let glows: Vec<Glow> = vision.lamps.par_iter().filter_map(glow).collect();
     let (Look::Gm(explored) | Look::Player(explored)) = look;
-    let mut fog = explored.map(|explored| Fog::new(explored, &lattice));
+    let fog = explored.map(|explored| Fog::new(explored, &lattice));
 
     let width = size.x as usize;
-    let mut row = Row::new(width);
     let mut texels = vec![[0; 4]; width * size.y as usize];
-    for (y, texels) in (0..).zip(texels.chunks_exact_mut(width)) {
-        if let Some(fog) = &mut fog {
-            fog.fill(y as usize, &mut row.explored);
+    texels.par_chunks_mut(width * BAND).enumerate().for_each(|(band, texels)| {
+        let (mut row, mut scaled) = (Row::new(width), Scaled::new(width));
+        for (y, texels) in (band * BAND..).zip(texels.chunks_exact_mut(width)) {
+            if let Some(fog) = &fog {
+                fog.fill(y, &mut scaled, &mut row.explored);
+            }
+            row.light.iter_mut().for_each(|channel| channel.fill(0.0));
+            for glow in &glows {
+                let touched = cover(&glow.spans, y as i64, &mut row.lamp);
+                if !touched.is_empty() {
+                    shine(glow, y as f32, touched, &mut row);
+                }
+            }
+            if matches!(look, Look::Gm(_)) {
+                finish_for_gm(&row, ambient, fog.is_some(), texels);
+            } else {
+                cover(&sight, y as i64, &mut row.sight);
+                cover(&darkvision, y as i64, &mut row.darkvision);
+                finish_for_player(&mut row, ambient, texels);
+            }
         }
-        row.light.iter_mut().for_each(|channel| channel.fill(0.0));
-        for glow in &glows {
-            let touched = cover(&glow.spans, y, &mut row.lamp);
-            shine(glow, y as f32, touched, &mut row);
-        }
-        if matches!(look, Look::Gm(_)) {
-            finish_for_gm(&row, ambient, fog.is_some(), texels);
-        } else {
-            cover(&sight, y, &mut row.sight);
-            cover(&darkvision, y, &mut row.darkvision);
-            finish_for_player(&mut row, ambient, texels);
-        }
-    }
+    });
     Shade { size, texels, on_screen: Rect::new(corner, size.as_dvec2() * texel), remembered: REMEMBERED }
 }
 
@@ -232,70 +243,5 @@ fn finish_for_gm(row: &Row, ambient: [f32; 3], shows_fog: bool, texels: &mut [[u
         let level =
             |channel: usize, light: f32| least(base[channel] + (1.0 - base[channel]) * light, 1.0) * fog;
         texels[x] = pack([level(0, red[x]), level(1, green[x]), level(2, blue[x]), 1.0]);
-    }
-}
-
-/// Explored ground, smoothed and scaled to the texels. It is sampled in cells of at least a texel.
-struct Fog {
-    cells: Vec<u8>,
-    columns: usize,
-    /// How much each neighbour counts when a cell is blurred.
-    blur: f32,
-    /// For each column and each row of texels: the cell before it, and how far it is to the next.
-    places: [Vec<(usize, f32)>; 2],
-    /// The two rows of cells that were last scaled, and the number of the first.
-    scaled: [Vec<f32>; 2],
-    scaled_from: Option<usize>,
-}
-
-impl Fog {
-    fn new(explored: &Mask, lattice: &Lattice) -> Self {
-        let dots_per_texel = DOTS_PER_SQUARE / lattice.texels_per_square();
-        let stride = (dots_per_texel.ceil() as u64).next_power_of_two() as i64;
-        let start = lattice.origin * DOTS_PER_SQUARE / stride as f64;
-        let (first, step) = (start.floor() - 2.0, dots_per_texel / stride as f64);
-        let places = [0, 1].map(|axis| {
-            let place = |texel: u32| start[axis] - first[axis] + (f64::from(texel) + 0.5) * step - 0.5;
-            (0..lattice.size[axis])
-                .map(place)
-                .map(|place| (place as usize, place.fract() as f32))
-                .collect::<Vec<_>>()
-        });
-        let [columns, rows] = places.each_ref().map(|places| places.last().map_or(0, |last| last.0) + 3);
-        let mut cells = vec![0; columns * rows];
-        for (y, row) in (0..).zip(cells.chunks_exact_mut(columns)) {
-            explored.sample_row((first.as_i64vec2() + i64vec2(0, y)) * stride + stride / 2, stride, row);
-        }
-        let blur = ((step.recip() - 1.0) / 6.0).clamp(0.0, 0.3) as f32 * f32::from(stride == 1);
-        let scaled = [(); 2].map(|()| vec![0.0; places[0].len()]);
-        Self { cells, columns, blur, places, scaled, scaled_from: None }
-    }
-
-    /// Blurs a row of cells and scales it, into the second of `scaled`.
-    fn scale(&mut self, row: usize) {
-        let (side, middle) = (self.blur, 1.0 - 2.0 * self.blur);
-        let [above, here, below] =
-            [row - 1, row, row + 1].map(|row| &self.cells[row * self.columns..][..self.columns]);
-        let column = |((&above, &here), &below): ((&u8, &u8), &u8)| {
-            side * f32::from(above + below) + middle * f32::from(here)
-        };
-        let upright: Vec<f32> = above.iter().zip(here).zip(below).map(column).collect();
-        let blurred: Vec<f32> =
-            upright.windows(3).map(|three| side * (three[0] + three[2]) + middle * three[1]).collect();
-        self.scaled.swap(0, 1);
-        for (texel, &(cell, share)) in self.scaled[1].iter_mut().zip(&self.places[0]) {
-            *texel = blurred[cell - 1] + (blurred[cell] - blurred[cell - 1]) * share;
-        }
-    }
-
-    /// Rows must be asked for in order.
-    fn fill(&mut self, y: usize, explored: &mut [f32]) {
-        let (row, share) = self.places[1][y];
-        let stale = self.scaled_from.replace(row).map_or(2, |before| (row - before).min(2));
-        (row + 2 - stale..row + 2).for_each(|row| self.scale(row));
-        for ((texel, above), below) in explored.iter_mut().zip(&self.scaled[0]).zip(&self.scaled[1]) {
-            // The ramp lies within the explored ground, so that no art shows from beyond a wall.
-            *texel = saturate((above + (below - above) * share - 0.45) * 2.0);
-        }
     }
 }

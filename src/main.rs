@@ -26,6 +26,9 @@ fn main() -> ExitCode {
     let started = Instant::now();
     let cli = Cli::from_args();
     quieten_mesa();
+    if matches!(cli.command, None | Some(Command::View(_) | Command::Bench(_))) {
+        keep_freed_memory();
+    }
     start_logging();
     let error = match run(cli, started) {
         Ok(status) => return status,
@@ -46,6 +49,20 @@ fn quieten_mesa() {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
+
+/// A software adapter frees and allocates megabytes in every frame. glibc would hand them back to the
+/// system each time, and faulting them in again takes a thirtieth of the frame.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "the allocator is tuned only through its C function")]
+fn keep_freed_memory() {
+    for (setting, bytes) in [(libc::M_MMAP_THRESHOLD, 4 << 20), (libc::M_TRIM_THRESHOLD, 16 << 20)] {
+        // SAFETY: it takes two numbers, and no other thread has been started.
+        unsafe { libc::mallopt(setting, bytes) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn keep_freed_memory() {}
 
 fn start_logging() {
     let asked = std::env::var("FARSCROLL_LOG").ok().and_then(|filter| filter.parse().ok());

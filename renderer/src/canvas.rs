@@ -3,7 +3,7 @@
 use glam::UVec2;
 use image::RgbImage;
 
-use crate::textures::{extent, rgba_texture};
+use crate::textures::{extent, texture};
 use crate::{Gpu, GpuError};
 
 /// Rows are read back a band at a time, since a whole picture may not fit one buffer.
@@ -22,7 +22,14 @@ impl Canvas {
         if size.max_element() > most {
             return Err(GpuError::TooLarge { size, most });
         }
-        let texture = rgba_texture(gpu, "canvas", size, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        // Windows have this order of channels too, and llvmpipe fills rectangles faster in it.
+        let texture = texture(
+            gpu,
+            "canvas",
+            size,
+            wgpu::TextureFormat::Bgra8Unorm,
+            wgpu::TextureUsages::RENDER_ATTACHMENT,
+        );
         Ok(Self { gpu: gpu.clone(), view: texture.create_view(&Default::default()), texture, size })
     }
 
@@ -66,7 +73,7 @@ impl Canvas {
             self.gpu.finish()?;
             let mapped = buffer.get_mapped_range(..).map_err(|cause| GpuError::Failed(cause.to_string()))?;
             for (row, texels) in band.chunks_exact_mut(row_bytes).zip(mapped.chunks_exact(stride as usize)) {
-                for (pixel, &[r, g, b, _]) in row.as_chunks_mut().0.iter_mut().zip(texels.as_chunks().0) {
+                for (pixel, &[b, g, r, _]) in row.as_chunks_mut().0.iter_mut().zip(texels.as_chunks().0) {
                     *pixel = [r, g, b];
                 }
             }

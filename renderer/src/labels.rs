@@ -11,7 +11,7 @@ use glyphon::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::textures::{Bindings, begin_pass, rgba_texture};
+use crate::textures::{Bindings, begin_pass, texture};
 use crate::{Colour, Gpu, Label, Mark, Place};
 
 const PLATE: Colour = [12, 13, 16, 215];
@@ -52,8 +52,10 @@ impl LabelSheet {
         fonts.load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
         fonts.set_sans_serif_family("Ubuntu");
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-        let (cache, sheet) =
-            (Cache::new(&gpu.device), rgba_texture(gpu, "labels", UVec2::splat(SIDE), usage));
+        let (cache, sheet) = (
+            Cache::new(&gpu.device),
+            texture(gpu, "labels", UVec2::splat(SIDE), wgpu::TextureFormat::Rgba8Unorm, usage),
+        );
         let mut atlas =
             TextAtlas::with_color_mode(&gpu.device, &gpu.queue, &cache, sheet.format(), ColorMode::Web);
         let mut viewport = Viewport::new(&gpu.device, &cache);

@@ -8,14 +8,20 @@ pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
-pub(crate) fn rgba_texture(gpu: &Gpu, name: &str, size: UVec2, usage: wgpu::TextureUsages) -> wgpu::Texture {
+pub(crate) fn texture(
+    gpu: &Gpu,
+    name: &str,
+    size: UVec2,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
     gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some(name),
         size: extent(size),
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
+        format,
         usage: usage | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     })
@@ -86,7 +92,13 @@ impl Bindings {
 
 /// A texture that shaders read, and that [`write`] fills.
 pub(crate) fn sampled_texture(gpu: &Gpu, name: &str, size: UVec2) -> wgpu::Texture {
-    rgba_texture(gpu, name, size, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST)
+    texture(
+        gpu,
+        name,
+        size,
+        wgpu::TextureFormat::Rgba8Unorm,
+        wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+    )
 }
 
 pub(crate) fn write(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8]) {

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::fog::Layer;
 use crate::game::Record;
 use crate::history::Step;
-use crate::{Audience, MapId, Poses, Table, TokenId, Walk};
+use crate::{Audience, MapId, Poses, Table, Token, TokenId, Walk};
 
 /// A walking token looks about it this often, in squares.
 const STRIDE: f64 = 0.5;
@@ -27,7 +27,7 @@ impl Table {
                         .as_mut()
                         .map(|ids| ids.insert(*id));
                 }
-                Record::Token(_, Some(crate::Token { map, .. }))
+                Record::Token(_, Some(Token { map, .. }))
                 | Record::Map(map, Some(_))
                 | Record::Fixture((map, _), _) => _ = touched.insert(*map, None),
                 _ => {}
@@ -39,10 +39,10 @@ impl Table {
         touched.extend(step.fog.iter().map(|edit| (edit.place.0, None)));
         let mut is_new = false;
         for (map, only) in touched {
-            let may_differ = |id: &TokenId| only.as_ref().is_none_or(|ids| ids.contains(id));
-            let watched =
-                self.game.tokens_on(map).filter(|(_, t)| t.is_open_to(Audience::Party) && t.sight > 0.0);
-            let lookers: Vec<TokenId> = watched.map(|(id, _)| id).filter(may_differ).collect();
+            let ids =
+                only.map_or_else(|| self.game.tokens_on(map).map(|(id, _)| id).collect(), Vec::from_iter);
+            let looks = |token: &Token| token.is_open_to(Audience::Party) && token.sight > 0.0;
+            let lookers: Vec<TokenId> = ids.into_iter().filter(|id| looks(&self.game.tokens[id])).collect();
             if !lookers.is_empty() {
                 is_new |= self.explore_along(map, &lookers, &step.walks)?;
                 is_new |= self.look(map, &lookers, &Poses::default())?;

@@ -85,7 +85,7 @@ fn a_player_sees_sight_plain_memory_dim_and_the_rest_black_on_vulkan_and_gl() {
 #[test]
 fn every_pixel_is_lit_or_black_as_a_ray_says_but_for_a_thin_edge() {
     let mut party = Party::new();
-    party.ok("token remove Ann Ben\ndoor open 10,4.5\nwall add 5,2 6.5,3.1\nwall add 3,7 8,6.2");
+    party.ok("token remove Ann Ben\ndoor open 10,4.5\nwall add 5,3.1 6.5,2\nwall add 3,7 8,6.2");
     let eye = dvec2(7.3, 4.1);
     let shot = Shot::on(&party, Viewpoint::Eye(eye), GpuChoice::default());
     let fan = party.table.scenery(party.table.game().gm_map()).unwrap().sight(eye, 100.0).unwrap();

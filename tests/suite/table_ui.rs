@@ -205,7 +205,7 @@ fn each_tool_forms_its_command() {
         assert!(seat.shows(&format!("> {command}")), "{command}");
         seat.key(Key::F2);
     }
-    for (key, text) in [(Key::T, "Old Tom"), (Key::N, "A trap"), (Key::U, "Wind")] {
+    for (key, text) in [(Key::N, "A trap"), (Key::T, "Old Tom"), (Key::U, "Wind")] {
         seat.key(key);
         seat.drag(&[(6.2, 8.2)]);
         seat.enter(text);
@@ -272,6 +272,13 @@ fn the_console_completes_recalls_and_explains() {
     _ = [Key::ArrowUp; 2].map(|key| seat.key(key));
     seat.enter(" 6,6");
     assert!(seat.shows("> token move Ben 4,4 6,6"));
+    seat.ui.event(Event::Paste(
+        "token add Orc 1,1\r\n# a comment\ntoken add Orc 2,2\ntoken remove Orc\n".to_owned(),
+    ));
+    seat.ui.run_steps(10);
+    assert_eq!(seat.token("Orc").at, dvec2(1.0, 1.0), "a paste stops at its first refusal");
+    seat.key(Key::Escape);
+    assert!(!seat.shows("> token") && seat.shows("Hit points"), "Escape closes the console and nothing else");
 }
 
 #[test]

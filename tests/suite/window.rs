@@ -183,10 +183,11 @@ fn the_tv_shows_only_what_the_party_sees_and_a_dropped_map_is_kept_beside_the_ga
 
     display.xdotool(&format!("windowactivate --sync {window} key Return sleep 0.5"));
     let typed = Command::new("xdotool")
-        .args(["type", "as Alice token move Ann 9,4\n"])
+        .args(["type", "as Alice token move Ann 9,4"])
         .env("DISPLAY", &display.name)
         .status();
     assert!(typed.unwrap().success());
+    display.xdotool("key Return");
     eventually("the TV to follow", || lit().filter(|&thousandths| thousandths != one_room));
     display.xdotool("key alt+F4 sleep 0.5");
     assert!(program.0.try_wait().unwrap().is_none(), "closing the TV ends nothing else");

@@ -227,6 +227,7 @@ impl App {
             self.controls.steer(&mut showing.rig, &map, grab);
             showing.advance(ui.ctx());
         }
+        panels::note_typing(ui.ctx());
     }
 
     fn act(&mut self, action: Action) {

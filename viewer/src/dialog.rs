@@ -98,6 +98,7 @@ impl Prompt {
             ui.set_width(if self.is_game_file { 480.0 } else { 320.0 });
             let (label, id) = (ui.label(self.question), egui::Id::unique("answer"));
             if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                ui.memory_mut(|memory| memory.request_focus(id));
                 select(ui.ctx(), id, 0, self.text.chars().count());
             }
             let field = ui

@@ -11,8 +11,6 @@ use crate::rig::native_zoom;
 use crate::showing::Showing;
 use crate::{controls, overlay};
 
-/// Names whether a field had the keyboard when the frame began. Enter takes it away in mid-frame.
-const TYPING: &str = "typing";
 const MARGIN: f32 = 10.0;
 const FIGURES_WIDTH: f32 = 230.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
@@ -34,12 +32,22 @@ pub(crate) const fn plain_key(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
 }
 
+/// Whether this frame's keys were meant for a field. Enter and Escape take its focus away in mid-frame.
+pub(crate) fn is_typing(ui: &Context) -> bool {
+    ui.text_edit_focused() || ui.data(|data| data.get_temp(egui::Id::unique("was typing"))).unwrap_or(false)
+}
+
+/// For the end of each frame.
+pub(crate) fn note_typing(ui: &Context) {
+    let is_typing = ui.text_edit_focused();
+    ui.data_mut(|data| data.insert_temp(egui::Id::unique("was typing"), is_typing));
+}
+
 /// Takes a press of a shortcut, unless it is being typed into a field or a dialog is up.
 pub(crate) fn takes_key(ui: &Ui, shortcut: KeyboardShortcut) -> bool {
     let is_function_key =
         shortcut.logical_key.name().len() > 1 && shortcut.logical_key.name().starts_with('F');
-    let is_typed = ui.ctx().data(|data| data.get_temp(egui::Id::unique(TYPING))).unwrap_or(false);
-    (is_function_key || !is_typed)
+    (is_function_key || !is_typing(ui.ctx()))
         && ui.memory(|memory| memory.top_modal_layer().is_none())
         && ui.input_mut(|input| input.consume_shortcut(&shortcut))
 }
@@ -113,8 +121,6 @@ pub(crate) fn panel(ui: &Context, name: &str, corner: Align2, shift: Vec2, conte
 pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     let ui = &map.ctx;
     let mut actions = Vec::new();
-    let is_typing = ui.text_edit_focused();
-    ui.data_mut(|data| data.insert_temp(egui::Id::unique(TYPING), is_typing));
     let is_playing = app.play.is_some();
     panel(ui, "tools", Align2::CENTER_BOTTOM, Vec2::ZERO, |ui| toolbar(app, map, ui, &mut actions));
     if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) || app.hides_overlays {

@@ -46,7 +46,7 @@ impl Tv {
         });
         let (Some(Ok(())), Some((_, at)), Some(showing)) = (shown, token, &mut self.showing) else {
             self.showing = None;
-            return panels::centred(ctx, "waiting", |ui| _ = ui.heading("The party is not on a map yet"));
+            return panels::centred(ctx, "waiting", |ui| _ = ui.heading("No token has an owner yet"));
         };
         showing.rig.resize(showing.stage.map(), self.screen);
         if self.followed.replace(at) != Some(at) {

@@ -13,5 +13,5 @@ pub(crate) use help::help;
 pub use help::reference;
 pub use values::{colour_text, point_text};
 pub(crate) use values::{fold, number};
-pub use words::quoted;
-pub(crate) use words::{Word, is_blank, numbered};
+pub(crate) use words::{Word, numbered};
+pub use words::{is_blank, quoted};

@@ -41,7 +41,8 @@ fn is_space(letter: char) -> bool {
     letter.is_whitespace() || letter == '\u{feff}'
 }
 
-pub(crate) fn is_blank(line: &str) -> bool {
+/// Whether a line holds no command, but at most a comment.
+pub fn is_blank(line: &str) -> bool {
     line.trim_start_matches(is_space).chars().next().is_none_or(|first| first == '#')
 }
 

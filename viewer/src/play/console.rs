@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use egui::text::LayoutJob;
-use egui::{Color32, FontId, Key, Modifiers, RichText, Stroke, TextFormat, Ui};
+use egui::{Color32, Event, FontId, Key, Modifiers, RichText, Stroke, TextFormat, Ui};
 use farscroll_table::{Completion, Person, Reply};
 use serde_json::Value;
 
@@ -29,6 +29,8 @@ pub(super) struct Console {
     pub(super) wants_focus: bool,
     entries: VecDeque<Entry>,
     text: String,
+    /// Typing that came after a key that acts on the line, and so waits for the next frame.
+    typed_ahead: VecDeque<Event>,
     /// How far back the arrows have gone, and what was typed before they did.
     recalled: Option<(usize, String)>,
     /// With the text and the game's revision that it is for.
@@ -52,6 +54,41 @@ impl Console {
         };
         self.entries.push_back(Entry { line: line.to_owned(), wrong, reply });
         self.entries.drain(..self.entries.len().saturating_sub(MOST_ENTRIES));
+    }
+
+    /// Leaves the field only the typing before the first key that acts on the line, and returns that key.
+    /// Each line of a paste is entered in turn.
+    fn take_key(&mut self, events: &mut Vec<Event>) -> Option<Key> {
+        let enter = Event::Key {
+            key: Key::Enter,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
+        for event in events
+            .extract_if(.., |event| matches!(event, Event::Text(_) | Event::Paste(_) | Event::Key { .. }))
+        {
+            let Event::Paste(text) = event else {
+                self.typed_ahead.push_back(event);
+                continue;
+            };
+            for line in text.split_inclusive('\n') {
+                self.typed_ahead.push_back(Event::Paste(line.trim_end_matches(['\r', '\n']).to_owned()));
+                self.typed_ahead.extend(line.ends_with('\n').then(|| enter.clone()));
+            }
+        }
+        while let Some(event) = self.typed_ahead.pop_front() {
+            match event {
+                Event::Key {
+                    key: key @ (Key::Tab | Key::ArrowUp | Key::ArrowDown | Key::Enter),
+                    pressed: true,
+                    ..
+                } => return Some(key),
+                event => events.push(event),
+            }
+        }
+        None
     }
 
     /// Goes one line back through the history, or forward. The mouse's commands are in it too.
@@ -116,9 +153,10 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
 
     let (id, console) = (egui::Id::unique("console line"), &mut play.console);
     let has_focus = ui.memory(|memory| memory.has_focus(id));
-    let pressed = |key: Key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-    let [is_tab, is_up, is_down, is_enter] =
-        [Key::Tab, Key::ArrowUp, Key::ArrowDown, Key::Enter].map(pressed);
+    let key = has_focus.then(|| ui.input_mut(|input| console.take_key(&mut input.events))).flatten();
+    if !has_focus {
+        console.typed_ahead.clear();
+    }
     let field = egui::TextEdit::singleline(&mut console.text)
         .id(id)
         .code_editor()
@@ -128,6 +166,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
     if !ui.is_sizing_pass() && std::mem::take(&mut console.wants_focus) {
         field.request_focus();
     }
+    console.is_open &= !(field.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)));
     console.tabbed.take_if(|(_, text)| *text != console.text);
     let revision = play.live.table.revision();
     let is_stale = console.completion.0 != console.text || console.completion.1 != revision;
@@ -139,20 +178,20 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
     for hint in [usage.unwrap_or("Tab completes. Up and Down go through the history."), &choices.join("  ")] {
         ui.add(egui::Label::new(RichText::new(hint).monospace().size(11.0).color(FAINT)).truncate());
     }
-    if is_tab || is_up || is_down {
-        if is_tab {
-            console.complete()
-        } else {
-            console.recall(is_up)
+    let Some(key) = key else { return };
+    match key {
+        Key::Tab => console.complete(),
+        Key::Enter => {
+            console.recalled = None;
+            let line = std::mem::take(&mut console.text);
+            if !farscroll_table::is_blank(&line) && play.run(line.trim()).is_err() {
+                // The log shows the refusal. The rest of a paste may depend on the line.
+                play.console.typed_ahead.retain(|event| !matches!(event, Event::Paste(_)));
+            }
         }
-        let end = console.text.chars().count();
-        select(ui.ctx(), id, end, end);
-        ui.ctx().request_repaint();
+        _ => console.recall(key == Key::ArrowUp),
     }
-    if is_enter && !console.text.trim().is_empty() {
-        console.recalled = None;
-        let line = std::mem::take(&mut console.text);
-        // The log shows a refusal.
-        _ = play.run(line.trim());
-    }
+    let end = play.console.text.chars().count();
+    select(ui.ctx(), id, end, end);
+    ui.ctx().request_repaint();
 }

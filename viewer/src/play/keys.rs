@@ -49,7 +49,7 @@ fn escape(play: &mut Play) {
     }
 }
 
-/// An arrow that is pressed while another is held goes diagonally.
+/// Two arrows that are held go diagonally.
 fn step(play: &mut Play, key: Key, is_repeat: bool) {
     let Some((&id, token)) = play.selection.first().and_then(|id| play.game().tokens.get_key_value(id))
     else {

@@ -286,7 +286,7 @@ impl Play {
             self.tv.iter().for_each(Tv::wake);
         }
         self.follow_the_game(showing, screen);
-        let was_typing = self.ui.text_edit_focused() || self.prompt.is_some();
+        let was_typing = crate::panels::is_typing(&self.ui) || self.prompt.is_some();
         self.follow_dialogs();
         panels::show(self, showing.as_ref());
         self.follow_the_game(showing, screen);

@@ -7,18 +7,23 @@ use super::{Live, Viewpoint};
 
 #[derive(Default)]
 pub(super) struct Memory {
-    ground: Mask,
+    /// The game's fog, which already holds all that a walking token will see. Art is loaded for it.
+    saved: Mask,
+    /// While a token walks: the fog from before, which grows with its sight.
+    so_far: Option<Mask>,
     /// The blocks that were read, and the game's revision then.
     read: Option<(Rect, u64)>,
 }
 
 impl Memory {
     pub(super) fn ground(&self) -> &Mask {
-        &self.ground
+        self.so_far.as_ref().unwrap_or(&self.saved)
     }
 
-    /// The game's fog already holds all that a walking token will see. Until it arrives, the fog from
-    /// before is kept, and grows with its sight.
+    pub(super) fn to_load(&self) -> &Mask {
+        &self.saved
+    }
+
     pub(super) fn refresh(
         &mut self,
         live: &mut Live,
@@ -30,32 +35,32 @@ impl Memory {
         // Art is loaded up to half a screen ahead.
         let near = in_view.grown(in_view.size().max_element() / 2.0);
         let wanted = BlockKey::at(near.min).area().union(BlockKey::at(near.max).area()).grown(-1.0);
-        let revision = live.table.revision();
-        match (viewpoint, self.read) {
-            (Viewpoint::Eye(_), _) => {}
-            (Viewpoint::Of(audience), Some((held, then))) if live.is_walking() => {
-                if held != wanted {
-                    self.ground.retain(|key| key.area().touches(wanted));
-                    let saved = live.table.explored(map, audience, wanted)?;
-                    let new = saved.blocks().filter(|(key, _)| !key.area().touches(held));
-                    new.for_each(|(key, block)| self.ground.add_block(key, block));
-                    self.read = Some((wanted, then));
-                }
+        let add_sight = |ground: &mut Mask| {
+            for glimpse in vision.eyes.iter().flat_map(|eye| vision.glimpses(eye)) {
+                glimpse
+                    .bounds()
+                    .overlap(wanted)
+                    .into_iter()
+                    .for_each(|area| ground.add(&glimpse.dots(), area));
             }
-            (Viewpoint::Of(audience), before) => {
-                if before != Some((wanted, revision)) {
-                    self.ground = live.table.explored(map, audience, wanted)?;
-                    self.read = Some((wanted, revision));
-                }
-                return Ok(());
-            }
+        };
+        let Viewpoint::Of(audience) = viewpoint else {
+            add_sight(&mut self.saved);
+            return Ok(());
+        };
+        let (before, now) = (self.read, Some((wanted, live.table.revision())));
+        self.so_far = live.is_walking().then(|| self.so_far.take().unwrap_or_else(|| self.saved.clone()));
+        if before != now {
+            (self.saved, self.read) = (live.table.explored(map, audience, wanted)?, now);
         }
-        for glimpse in vision.eyes.iter().flat_map(|eye| vision.glimpses(eye)) {
-            glimpse
-                .bounds()
-                .overlap(wanted)
-                .into_iter()
-                .for_each(|area| self.ground.add(&glimpse.dots(), area));
+        if let Some(ground) = &mut self.so_far {
+            ground.retain(|key| key.area().touches(wanted));
+            let new = self
+                .saved
+                .blocks()
+                .filter(|(key, _)| before.is_none_or(|(held, _)| !key.area().touches(held)));
+            new.for_each(|(key, block)| ground.add_block(key, block));
+            add_sight(ground);
         }
         Ok(())
     }

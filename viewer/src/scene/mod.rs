@@ -168,7 +168,8 @@ impl Lens {
         let grid = shot.overlays.grid || board.grid == Grid::Shown;
         let overlays =
             if is_gm { Overlays { grid, ..shot.overlays } } else { Overlays { grid, ..Overlays::default() } };
-        let mut frame = stage.frame(&Shot { overlays, ..*shot }, Some(explored).filter(|_| !is_gm), false);
+        let mut frame =
+            stage.frame(&Shot { overlays, ..*shot }, Some(self.memory.to_load()).filter(|_| !is_gm), false);
         frame.hides_overlays &= shot.overlays != Overlays::default();
         let is_bare = stage.map().px_per_square().is_none();
         frame.picture.backdrop = frame.picture.backdrop.or(is_bare.then_some(BARE_GROUND));

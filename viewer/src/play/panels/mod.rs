@@ -87,6 +87,15 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
     if play.toast.is_some() || play.tool != Tool::Select {
         panel(ui, "hint", Align2::CENTER_TOP, vec2(0.0, BAR), |ui| hint(play, ui));
     }
+    let has_party = || {
+        play.map()
+            .is_some_and(|map| play.game().tokens_on(map).any(|(_, token)| token.is_open_to(Audience::Party)))
+    };
+    if play.audience == Audience::Party && play.trouble.is_none() && !has_party() {
+        centred(ui, "no party", |ui| {
+            _ = ui.label("No token on this map has an owner, so the party sees nothing here now.")
+        });
+    }
     if let Some(trouble) = play.trouble.clone() {
         centred(ui, "trouble", |ui| {
             ui.set_width(420.0);

@@ -123,7 +123,7 @@ pub struct Cone {
 }
 
 impl Light {
-    pub const FLAME: [u8; 3] = [255, 214, 160];
+    pub const FLAME: [u8; 3] = [255, 230, 196];
 
     /// A warm flame that shines all round.
     pub fn new(at: DVec2, bright: f64, dim: f64) -> Self {

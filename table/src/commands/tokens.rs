@@ -134,10 +134,8 @@ fn free_name(act: &Act, word: &Word, keeper: Option<TokenId>) -> Result<String> 
 fn add(act: &mut Act, args: &Args) -> Result<Value> {
     check_room("tokens", act.game().tokens.len() + 1, limits::TOKENS)?;
     let name = free_name(act, args.word("NAME"), None)?;
-    // Creatures of one kind get one colour, and a player's get that player's.
-    let by_kind = PALETTE[crc32fast::hash(fold(split_number(&name).0).as_bytes()) as usize % PALETTE.len()];
-    let owner = players(act, args, "--owner")?.and_then(|owners| owners.first().copied());
-    let colour = owner.map_or(by_kind, |owner| act.game().players[&owner].colour);
+    // Creatures of one kind get one colour.
+    let colour = PALETTE[crc32fast::hash(fold(split_number(&name).0).as_bytes()) as usize % PALETTE.len()];
     let mut token = Token::new(name, act.map()?, args.word("X,Y").point()?, colour);
     read_traits(act, args, &mut token)?;
     let (id, value) = (TokenId(act.new_id()?), json!({ "name": token.name, "at": token.at }));
@@ -179,6 +177,10 @@ fn read_traits(act: &Act, args: &Args, token: &mut Token) -> Result<()> {
     let board = &act.game().maps[&token.map];
     for (option, list) in [("--owner", &mut token.owners), ("--viewer", &mut token.viewers)] {
         players(act, args, option)?.into_iter().for_each(|players| *list = players);
+    }
+    let owner = token.owners.first().and_then(|owner| act.game().players.get(owner));
+    if let Some(owner) = owner.filter(|_| args.has("--owner") && PALETTE.contains(&token.colour)) {
+        token.colour = owner.colour;
     }
     token.hidden = args.switch("--hidden", "--shown")?.unwrap_or(token.hidden);
     args.set("--size", &mut token.size, |word| word.length(board, limits::TOKEN_SIZE))?;

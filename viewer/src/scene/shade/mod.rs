@@ -82,7 +82,7 @@ impl Glow {
             centre: ((light.at - lattice.origin) * scale).as_vec2(),
             colour: if lamp.is_baked { [1.0; 3] } else { tint },
             bright: if lamp.is_baked { Vec2::X } else { fade(light.bright + softness * 0.75, softness) },
-            whole: fade(light.radius(), (light.radius() * 0.15).min(if lamp.is_baked { 0.3 } else { 1.0 })),
+            whole: fade(light.radius(), (light.radius() * 0.2).min(1.5)),
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn count_in_name(name: &str) -> Option<&str> {
 pub fn assumed_grid_note(px_per_square: f64, why: &str) -> String {
     format!(
         "assumed {px_per_square} px to a square{why}. To change that, put the map's size in squares in its name, \
-         as in cave-22x30.jpg, or give --grid PX."
+         as in cave-22x30.jpg, or chunk it with --grid PX."
     )
 }
 

@@ -48,8 +48,7 @@ pub(crate) fn recipe(format: wgpu::TextureFormat, tile: &Bindings, shade: &Bindi
         name: "art",
         shader: farscroll_shaders::ART,
         attributes: &ATTRIBUTES,
-        texture: Some(tile.layout.clone()),
-        shade: shade.layout.clone(),
+        bindings: [tile.layout.clone(), shade.layout.clone()],
         format,
         blends: false,
     }

@@ -34,6 +34,8 @@ pub struct Renderer {
     gpu: Gpu,
     tiles: Tiles,
     shade: ShadeMap,
+    /// What is bound in place of a texture and of the shade, until a real one is.
+    blanks: [wgpu::BindGroup; 2],
     backdrop: MarkPainter,
     art: ArtPainter,
     ground: MarkPainter,
@@ -48,7 +50,9 @@ impl Renderer {
         let recipe = art::recipe(format, &tiles.bindings, &shade.bindings);
         let [backdrop, ground, marks] = [(); 3].map(|()| MarkPainter::new(gpu, &recipe));
         let art = ArtPainter::new(gpu, recipe);
-        Self { gpu: gpu.clone(), tiles, shade, backdrop, art, ground, marks, labels: None }
+        let blank = textures::sampled_texture(gpu, "blank", glam::UVec2::ONE);
+        let blanks = [tiles.bindings.bind(gpu, &blank, None), shade.bind_blank(gpu, &blank)];
+        Self { gpu: gpu.clone(), tiles, shade, blanks, backdrop, art, ground, marks, labels: None }
     }
 
     pub fn update_tiles(&mut self, changes: Vec<TileChange>) {
@@ -81,9 +85,8 @@ impl Renderer {
         self.marks.prepare(gpu, picture.marks.iter().chain(&plates), labels, size, tiles);
 
         let mut pass = textures::begin_pass(&mut encoder, target, self.art.background(picture));
-        if let Some(shade) = &shade {
-            pass.set_bind_group(1, shade, &[]);
-        }
+        pass.set_bind_group(0, &self.blanks[0], &[]);
+        pass.set_bind_group(1, shade.as_ref().unwrap_or(&self.blanks[1]), &[]);
         self.backdrop.draw(&mut pass, Shading::Edged);
         self.art.draw(&mut pass, size);
         self.ground.draw(&mut pass, Shading::anywhere(picture));

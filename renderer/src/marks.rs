@@ -58,8 +58,7 @@ impl MarkPainter {
     /// `art` is the recipe for art, which pictures follow.
     pub(crate) fn new(gpu: &Gpu, art: &Recipe) -> Self {
         let picture = Recipe { attributes: &ATTRIBUTES, blends: true, ..art.clone() };
-        let plain =
-            |name, shader| Pipeline::new(gpu, Recipe { name, shader, texture: None, ..picture.clone() });
+        let plain = |name, shader| Pipeline::new(gpu, Recipe { name, shader, ..picture.clone() });
         Self {
             flat: plain("marks", farscroll_shaders::MARKS),
             disc: plain("discs", farscroll_shaders::DISC),

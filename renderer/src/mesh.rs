@@ -78,8 +78,9 @@ pub(crate) struct Recipe {
     pub(crate) name: &'static str,
     pub(crate) shader: &'static str,
     pub(crate) attributes: &'static [wgpu::VertexAttribute],
-    pub(crate) texture: Option<wgpu::BindGroupLayout>,
-    pub(crate) shade: wgpu::BindGroupLayout,
+    /// Of the texture and of the shade. Every pipeline has both, used or not: where one lacked the
+    /// first, lavapipe gave it the last tile in place of the shade.
+    pub(crate) bindings: [wgpu::BindGroupLayout; 2],
     pub(crate) format: wgpu::TextureFormat,
     /// Whether the shader's premultiplied colour is laid over the target, or replaces it.
     pub(crate) blends: bool,
@@ -95,14 +96,14 @@ impl Pipeline {
     }
 
     fn build(&self, shading: Shading) -> wgpu::RenderPipeline {
-        let Recipe { name, shader, attributes, texture, shade, format, blends } = &self.recipe;
+        let Recipe { name, shader, attributes, bindings, format, blends } = &self.recipe;
         let start = [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE][shading as usize];
         let label = Some(*name);
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,
             source: wgpu::ShaderSource::Wgsl([start, shader].concat().into()),
         });
-        let bind_group_layouts = [texture.as_ref(), (shading != Shading::None).then_some(shade)];
+        let bind_group_layouts = bindings.each_ref().map(Some);
         let layout = wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &bind_group_layouts,

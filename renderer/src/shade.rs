@@ -29,6 +29,11 @@ impl ShadeMap {
         Self { bindings: Bindings::new(gpu, true), zones: Vec::new(), settings, current: None }
     }
 
+    /// For pictures that have no shade.
+    pub(crate) fn bind_blank(&self, gpu: &Gpu, blank: &wgpu::Texture) -> wgpu::BindGroup {
+        self.bindings.bind(gpu, blank, Some(&self.settings))
+    }
+
     /// Uploads the shade, unless it is the one from before.
     pub(crate) fn prepare(&mut self, gpu: &Gpu, shade: &Arc<Shade>, screen: UVec2) -> wgpu::BindGroup {
         let (is_uploaded, texture, binding) =

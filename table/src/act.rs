@@ -19,11 +19,21 @@ pub(crate) struct Act<'a> {
     pub(crate) events: Vec<Event>,
     /// Whether the step goes on its person's stack.
     pub(crate) can_be_undone: bool,
+    /// Whether tokens look about them afterwards.
+    pub(crate) explores: bool,
 }
 
 impl<'a> Act<'a> {
     pub(crate) fn new(table: &'a mut Table, who: Person) -> Self {
-        Self { table, who, sender: who, step: Step::default(), events: Vec::new(), can_be_undone: true }
+        Self {
+            table,
+            who,
+            sender: who,
+            step: Step::default(),
+            events: Vec::new(),
+            can_be_undone: true,
+            explores: true,
+        }
     }
 
     pub(crate) fn game(&self) -> &Game {
@@ -78,6 +88,11 @@ impl<'a> Act<'a> {
         [self.who, self.sender]
             .into_iter()
             .try_for_each(|who| self.put_quietly(Record::LastUsed(who.into(), Some(id))))?;
+        Ok(())
+    }
+
+    /// The party's view goes to its token that last moved.
+    pub(crate) fn note_move(&mut self, id: TokenId) -> Result<()> {
         if self.game().tokens[&id].is_open_to(Audience::Party) {
             self.put_quietly(Record::LastUsed(Audience::Party, Some(id)))?;
         }
@@ -130,7 +145,7 @@ impl<'a> Act<'a> {
         let Step { changes, walks, fog, .. } = &self.step;
         let mut events: Vec<Event> = changes.iter().filter_map(|change| Event::of(change, walks)).collect();
         events.append(&mut self.events);
-        if self.table.explore(&self.step)? || !fog.is_empty() {
+        if self.explores && self.table.explore(&self.step)? || !fog.is_empty() {
             self.table.note_change();
             events.push(Event::Fog);
         }

@@ -24,13 +24,19 @@ pub struct Refusal {
     pub span: Option<Range<usize>>,
     /// Whether the game's file failed, so that nothing since the last commit can be trusted.
     pub(crate) is_storage: bool,
+    /// Whether it tells of a pack's file, which is no business of a player's.
+    pub(crate) is_about_pack: bool,
 }
 
 pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 impl Refusal {
     pub(crate) fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), span: None, is_storage: false }
+        Self { message: message.to_string(), span: None, is_storage: false, is_about_pack: false }
+    }
+
+    pub(crate) fn about_pack(cause: impl ToString) -> Self {
+        Self { is_about_pack: true, ..Self::new(cause) }
     }
 
     pub(crate) fn storage(cause: impl ToString) -> Self {
@@ -40,7 +46,7 @@ impl Refusal {
 
 impl From<farscroll_world::Error> for Refusal {
     fn from(cause: farscroll_world::Error) -> Self {
-        Self::new(cause)
+        Self::about_pack(cause)
     }
 }
 

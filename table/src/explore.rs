@@ -80,6 +80,12 @@ impl Table {
     }
 
     fn look(&mut self, map: MapId, lookers: &[TokenId], poses: &Poses) -> Result<bool> {
+        // What lies round a map may be part of it after its pack is updated.
+        let edge = self.scenery(map)?.edge();
+        let is_on_map = |id: &&TokenId| {
+            edge.is_none_or(|edge| edge.contains(*poses.get(id).unwrap_or(&self.game.tokens[id].at)))
+        };
+        let lookers: Vec<TokenId> = lookers.iter().filter(is_on_map).copied().collect();
         let eyes = lookers.iter().map(|&id| self.eye_of(id, poses)).collect::<Result<_>>()?;
         let (vision, mut is_new) = (self.vision(map, eyes, poses)?, false);
         for (id, eye) in lookers.iter().zip(&vision.eyes) {

@@ -47,7 +47,7 @@ impl PackRef {
             };
             trouble.get_or_insert(cause);
         }
-        Err(Refusal::new(trouble.unwrap_or_else(|| {
+        Err(Refusal::about_pack(trouble.unwrap_or_else(|| {
             format!(
                 "{}: this pack is missing; put it back, or beside the game, or run {}",
                 folder.join(&self.relative).display(),

@@ -109,6 +109,27 @@ fn every_pixel_is_lit_or_black_as_a_ray_says_but_for_a_thin_edge() {
 }
 
 #[test]
+fn what_lies_on_the_ground_takes_the_fog_and_shows_no_art_through_it() {
+    let mut party = Party::new();
+    party.ok("map set --grid shown\nas Alice draw 6,5 29,5 --width 4 --colour white");
+    for backends in [wgpu::Backends::VULKAN, wgpu::Backends::GL] {
+        let shot =
+            Shot::on(&party, Viewpoint::Of(Audience::Party), GpuChoice { backends, ..GpuChoice::default() });
+        assert_eq!(shot.picture.get_pixel(8 * 32 + 9, 5 * 32 + 9).0, [255; 3], "{backends:?}");
+        assert!(
+            shot.picture.enumerate_pixels().all(|(x, _, pixel)| x < 330 || pixel.0 == [0; 3]),
+            "{backends:?}"
+        );
+    }
+    party.ok("map add Field\nmap use Field\nwall add 10,-99 10,99\ntoken send Field 2,2 Ann");
+    let field = Shot::of(&party, "Alice").picture;
+    assert_eq!(
+        [8 * 32 + 9, 12 * 32 + 9, 20 * 32].map(|x| field.get_pixel(x, 5 * 32 + 9).0),
+        [[176, 170, 156], [0; 3], [0; 3]]
+    );
+}
+
+#[test]
 fn lights_tint_fade_and_stop_at_walls_unless_the_art_has_them_already() {
     for is_baked in [false, true] {
         let mut map = rooms();

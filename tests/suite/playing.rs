@@ -229,7 +229,7 @@ fn undo_is_each_persons_own_and_yields_to_others() {
     assert_eq!([party.at("Ann"), party.at("Ben")], [json!([2.5, 4.5]), json!([5.5, 7.5])]);
     party.refused("as Alice undo", "nothing to undo");
     party.ok("as Alice redo\ntoken move Ann 6.5,4.5");
-    party.refused("as Alice undo", "someone else has since changed Ann");
+    party.refused("as Alice undo", "Ann has been changed since");
     party.ok("wall add 4,6 4,9");
     party.refused("as Bob undo", "blocked");
     // A command that changes nothing is no step.

@@ -181,7 +181,9 @@ fn a_game_finds_its_packs_wherever_it_goes_and_names_those_that_it_cannot() {
         ))
         .into();
     desk.chunk(&desk.write("Rooms.uvtt", repainted.to_string()), &cut(5));
-    Party::reopen(desk).refused("token list", "out.fspack: this pack has changed");
+    let mut party = Party::reopen(desk);
+    party.refused("token list", "out.fspack: this pack has changed");
+    assert!(!party.refused("as Alice token list", "ask the GM").contains("out.fspack"));
 }
 
 #[test]
@@ -220,6 +222,23 @@ fn a_revised_pack_keeps_tokens_fog_and_doors_by_position() {
     let mut party = Party::reopen(party.leave());
     assert_eq!((party.ok("fog show"), party.ok("token show Ann")["chunk"].clone()), (fog, json!("B1")));
     party.ok("as Alice token move Ann 8.5,4.5");
+}
+
+#[test]
+fn the_wrong_pack_reveals_nothing_and_can_be_undone() {
+    let (mut party, other) = (Party::new(), Desk::new());
+    party.ok("door set 10,4.5 secret\ntoken add Far 15,5 --owner Bob --sight 1");
+    let (fog, state) = (party.ok("fog show"), party.state());
+    let wrong = other.write("Field.uvtt", uvtt(14, 30, 8).to_string());
+    let updated = party.ok(&format!("pack update {}", farscroll_table::quoted(&wrong.to_string_lossy())));
+    assert_eq!(updated["misfits"].as_array().unwrap().len(), 2);
+    assert_eq!((party.ok("token set Far --sight 9\nundo\nundo\nfog show"), party.state()), (fog, state));
+    party.ok("token move Ann 9.5,4.5");
+    party.refused("as Alice door open 10,4.5", "no token beside");
+    party.ok(&format!(
+        "pack update {}\nundo",
+        farscroll_table::quoted(&party.desk.path("out.fspack").to_string_lossy())
+    ));
 }
 
 #[test]

@@ -258,6 +258,36 @@ fn panels_change_tokens_doors_and_the_map_and_fit_a_small_screen() {
 }
 
 #[test]
+fn damage_reaches_all_that_are_selected_and_a_rename_does_not_lose_the_next_click() {
+    let mut seat = Seat::new();
+    seat.drag(&[(2.5, 4.5)]);
+    seat.ui.get_by_role_and_label(Role::TextInput, "Name").focus();
+    seat.ui.run_steps(3);
+    seat.ui.event(Event::Text("Anna".to_owned()));
+    seat.ui.step();
+    let pos = seat.ui.get_by_role_and_label(Role::Button, "Bob").rect().center();
+    let click = [true, false].map(|pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    });
+    seat.ui.hover_at(pos);
+    seat.ui.step();
+    seat.ui.input_mut().events.extend(click);
+    seat.ui.run_steps(3);
+    assert_eq!(seat.token("Anna").owners.len(), 2);
+
+    seat.fill("Hit points", "9");
+    seat.drag(&[(1.0, 1.0), (9.0, 9.0)]);
+    seat.fill("Hit points", "-2");
+    assert!(seat.shows("Ben has no hit points") && seat.token("Anna").hp == Some(9));
+    seat.fill("Hit points", "8");
+    seat.fill("Hit points", "-2");
+    assert_eq!(["Anna", "Ben"].map(|name| seat.token(name).hp), [Some(6); 2]);
+}
+
+#[test]
 fn the_console_completes_recalls_and_explains() {
     let mut seat = Seat::new();
     seat.key(Key::Enter);

@@ -178,9 +178,14 @@ impl App {
         game.or_else(|| Some(self.showing.as_ref()?.stage.pack()?.manifest().title.clone()))
     }
 
+    pub(crate) fn offers(&self, switch: Switch) -> bool {
+        !matches!(switch, Switch::Walls | Switch::Chunks) || self.play.as_ref().is_none_or(Play::sees_all)
+    }
+
     pub(crate) fn is_on(&self, switch: Switch) -> bool {
         match switch {
             Switch::Grid => self.overlays.grid,
+            _ if !self.offers(switch) => false,
             Switch::Walls => self.overlays.walls,
             Switch::Chunks => self.overlays.chunks,
             Switch::Figures => self.shows_figures,

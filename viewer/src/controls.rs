@@ -63,7 +63,13 @@ impl Controls {
         if map.contains_pointer() {
             self.scroll(rig, &input);
         }
-        if !input.modifiers.command && !input.modifiers.alt && !map.ctx.text_edit_focused() {
+        // Ctrl may have been let go again within the frame.
+        let is_shortcut = |event: &Event| matches!(event, Event::Key { modifiers, .. } if modifiers.command || modifiers.alt);
+        if !input.modifiers.command
+            && !input.modifiers.alt
+            && !input.events.iter().any(is_shortcut)
+            && !map.ctx.text_edit_focused()
+        {
             press(rig, &input, grab);
         }
         if self.grip.is_some() {

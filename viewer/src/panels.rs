@@ -159,7 +159,10 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
             for tool in group {
                 let mut button = egui::Button::new(tool.label);
                 if let Action::Toggle(switch) = tool.action {
-                    button = button.selected(app.is_on(switch));
+                    if !app.offers(switch) {
+ continue;
+ }
+ button = button.selected(app.is_on(switch));
                 }
                 actions.extend(keyed(ui, button, tool.shortcut, tool.help).then_some(tool.action));
             }

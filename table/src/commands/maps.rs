@@ -34,7 +34,7 @@ pub(super) const COMMANDS: &[Command] = &[
         usage: "pack update FILE [--map MAP]",
         about: "Takes a revised, recut or moved pack for a map. Tokens, fog, overlays, doors and lights are kept by \
                 position, and the reply's `misfits` lists what no longer fits. The map is the one with a pack of \
-                that name, or else the one that you are on. It cannot be undone, and nor can anything before it.",
+                that name, or else the one that you are on. If it was the wrong pack, undo it at once.",
         example: "pack update crypt.fspack",
         is_gms: true,
         run: update,
@@ -231,9 +231,10 @@ fn update(act: &mut Act, args: &Args) -> Result<Value> {
         .chain([Record::Map(map, Some(board))])
         .chain(kept)
         .try_for_each(|record| act.put(record))?;
-    // Earlier steps name the old pack's doors.
-    act.can_be_undone = false;
-    act.table.store.write("DELETE FROM history", ())?;
+    // Misfits may mean the wrong pack, and undo could not take back what its walls let tokens see.
+    act.explores = misfits.is_empty();
+    // What others could redo names the old pack's doors and lights.
+    act.table.store.write("DELETE FROM history WHERE undone", ())?;
     Ok(value)
 }
 

@@ -19,7 +19,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use crate::act::Act;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::language::{self, Args, Grammar, Word};
 use crate::{Person, Reply, Table};
 
@@ -47,8 +47,8 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 10] = [
 ];
 
 /// These work while the GM's map lacks its pack, since they are how that is mended.
-const NEED_NO_PACK: [&str; 8] =
-    ["help", "save copy", "pack add", "pack update", "map add", "map list", "map use", "map remove"];
+const NEED_NO_PACK: [&str; 9] =
+    ["help", "as", "save copy", "pack add", "pack update", "map add", "map list", "map use", "map remove"];
 
 impl Command {
     pub(crate) fn is_open_to(&self, who: Person) -> bool {
@@ -69,8 +69,13 @@ pub(crate) fn all() -> &'static [(&'static Command, Grammar)] {
 
 pub(crate) fn run(table: &mut Table, who: Person, words: &[Word]) -> Result<Reply> {
     let mut act = Act::new(table, who);
-    let value = perform(&mut act, words)?;
-    act.finish(value)
+    let (outcome, is_gm) = (perform(&mut act, words), act.is_gm());
+    match outcome.and_then(|value| act.finish(value)) {
+        Err(refusal) if refusal.is_about_pack && !is_gm => {
+            refuse!("that map cannot be played just now; ask the GM")
+        }
+        other => other,
+    }
 }
 
 fn perform(act: &mut Act, words: &[Word]) -> Result<Value> {

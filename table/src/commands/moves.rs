@@ -12,7 +12,7 @@ use crate::act::Act;
 use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::language::{Args, Word};
-use crate::{Audience, Event, Grid, MapId, Token, TokenId, Walk, limits, route, snap};
+use crate::{Event, Grid, MapId, Token, TokenId, Walk, limits, route, snap};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -85,6 +85,7 @@ fn walk(act: &mut Act, args: &Args) -> Result<Value> {
         act.put(Record::Token(id, Some(Token { at: to, facing, ..token })))?;
     }
     act.touch(lead_id)?;
+    act.note_move(lead_id)?;
     Ok(json!({ "at": path.last(), "distance": board.in_units(squares), "units": board.units }))
 }
 
@@ -114,11 +115,8 @@ fn send(act: &mut Act, args: &Args) -> Result<Value> {
     for (id, token) in tokens {
         let at = free_places(act, map, near, token.size, 1, &waiting)?[0];
         waiting.remove(0);
-        let is_party = token.is_open_to(Audience::Party);
         act.put(Record::Token(id, Some(Token { map, at, ..token })))?;
-        if is_party {
-            act.put_quietly(Record::LastUsed(Audience::Party, Some(id)))?;
-        }
+        act.note_move(id)?;
     }
     Ok(Value::Null)
 }

@@ -206,7 +206,13 @@ fn list(act: &mut Act, _: &Args) -> Result<Value> {
     let explored =
         if act.is_gm() { Mask::default() } else { act.table.explored(map, audience, fog::everywhere())? };
     let entry = |(id, overlay): (OverlayId, &Overlay)| {
+        let is_partly_hidden =
+            matches!(overlay.shape, Shape::Drawing { .. } | Shape::Prop { .. }) && !overlay.obeys(act.who);
         let mut entry = json!(overlay.shape);
+        if is_partly_hidden {
+            // Fog may cover any part of it.
+            return json!({ "number": id, "kind": entry["kind"] });
+        }
         (entry["number"], entry["at"]) = (json!(id), json!(overlay.at));
         (entry["colour"], entry["hidden"]) = (colour_text(overlay.colour).into(), overlay.hidden.into());
         entry

@@ -68,11 +68,17 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
         return stack.pop(&act.table.store).map(|()| step.command.into());
     }
     let Step { command, changes, fog, walks } = step.reversed();
-    if let Some(change) = changes.iter().find(|change| {
-        act.game().current(&change.before) != change.before || clashes(act.game(), change, &changes)
-    }) {
+    // A step may change one record twice, and then only the first change says what it should be now.
+    let mut keys = rustc_hash::FxHashSet::default();
+    let mut is_stale = |change: &Change| {
+        keys.insert(change.before.key().ok().map(|(key, _)| key))
+            && act.game().current(&change.before) != change.before
+    };
+    if let Some(change) =
+        changes.iter().find(|change| is_stale(change) || clashes(act.game(), change, &changes))
+    {
         let skip = if undone { "" } else { "; `undo --skip` passes over it" };
-        refuse!("cannot {verb} `{command}`: someone else has since changed {}{skip}", subject(change));
+        refuse!("cannot {verb} `{command}`: {} has been changed since{skip}", subject(change));
     }
     let walks = moves::check_walks(act, walks)?;
     changes.iter().try_for_each(|change| doors::check_undo(act, change))?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Command, moves};
 use crate::act::{Act, check_room};
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word, fold};
 use crate::token::split_number;
@@ -51,21 +51,12 @@ pub(super) const COMMANDS: &[Command] = &[
         run: set,
     },
     Command {
-        usage: "token hurt TOKEN NUMBER",
-        about: "Takes hit points from a token. A negative number heals it, up to its most.",
+        usage: "token hurt TOKEN NUMBER [--with TOKEN]...",
+        about: "Takes hit points from a token, and from those given by --with. They may fall below 0. A negative \
+                number heals, up to each one's most.",
         example: "token hurt \"Old Tom\" 5",
         is_gms: false,
-        run: |act, args| {
-            let ((id, token), damage) =
-                (act.own_token(args.word("TOKEN"))?, args.word("NUMBER").whole(HIT_POINTS)?);
-            let hp = token.hp.ok_or_else(|| {
-                args.word("TOKEN")
-                    .wrong(format!("{} has no hit points; give it some with `token set --hp`", token.name))
-            })?;
-            let hp =
-                (hp - damage).clamp(*HIT_POINTS.start(), token.max_hp.unwrap_or(*HIT_POINTS.end()).max(hp));
-            act.put(Record::Token(id, Some(Token { hp: Some(hp), ..token }))).map(|()| json!({ "hp": hp }))
-        },
+        run: hurt,
     },
     Command {
         usage: "token copy TOKEN... [--count NUMBER]",
@@ -160,6 +151,18 @@ fn set(act: &mut Act, args: &Args) -> Result<Value> {
         .into_iter()
         .try_for_each(|(id, token)| act.put(Record::Token(id, Some(token))))
         .map(|()| Value::Null)
+}
+
+fn hurt(act: &mut Act, args: &Args) -> Result<Value> {
+    let mut tokens = act.own_tokens(args.all("TOKEN").chain(args.all("--with")))?;
+    let damage = args.word("NUMBER").whole(HIT_POINTS)?;
+    for (_, token) in &mut tokens {
+        let Some(hp) = token.hp else { refuse!("{} has no hit points yet", token.name) };
+        token.hp =
+            Some((hp - damage).clamp(*HIT_POINTS.start(), token.max_hp.unwrap_or(*HIT_POINTS.end()).max(hp)));
+    }
+    let value = json!({ "hp": tokens[0].1.hp });
+    tokens.into_iter().try_for_each(|(id, token)| act.put(Record::Token(id, Some(token)))).map(|()| value)
 }
 
 /// The list that an option gives, if it was given.

@@ -117,10 +117,9 @@ impl Store {
     pub(crate) fn copy_to(&self, path: &Path, folder: &Path, changed: &[Record]) -> Result<(), Error> {
         let unwritable =
             |cause: &dyn std::fmt::Display| Error::in_file(path, format!("cannot be written: {cause}"));
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let file = builder.tempfile_in(folder).map_err(|cause| unwritable(&cause.kind()))?;
+        // Made this way it has a file's usual permissions, and not a temporary one's.
+        let file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path));
+        let file = file.map_err(|cause| unwritable(&cause.kind()))?;
         self.fill(file.path(), changed).map_err(|cause| unwritable(&cause))?;
         file.as_file().sync_all().map_err(|cause| unwritable(&cause))?;
         if !path.exists() {

@@ -28,6 +28,7 @@ pub(super) struct Console {
     pub(super) is_open: bool,
     pub(super) wants_focus: bool,
     entries: VecDeque<Entry>,
+    has_news: bool,
     text: String,
     /// Typing that came after a key that acts on the line, and so waits for the next frame.
     typed_ahead: VecDeque<Event>,
@@ -44,14 +45,38 @@ fn shortened(text: &str) -> String {
     if start.len() < text.len() { start + "…" } else { start }
 }
 
+/// A reply's value without JSON's quotes, and with room to wrap.
+fn plain(value: &Value) -> String {
+    let inner = |value: &Value| match value {
+        Value::Array(items) if items.iter().all(Value::is_number) => plain(value).replace(' ', ""),
+        Value::Array(_) | Value::Object(_) => format!("({})", plain(value)),
+        _ => plain(value),
+    };
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
+        Value::Null => "none".to_owned(),
+        Value::Array(items) if items.is_empty() => "none".to_owned(),
+        Value::Array(items) if items[0].is_object() => items.iter().map(plain).collect::<Vec<_>>().join("\n"),
+        Value::Array(items) => items.iter().map(inner).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}: {}", inner(value)))
+            .collect::<Vec<_>>()
+            .join("   "),
+        Value::Bool(is_so) => if *is_so { "yes" } else { "no" }.to_owned(),
+    }
+}
+
 impl Console {
     pub(super) fn log(&mut self, line: &str, reply: &Reply) {
         let (wrong, reply) = match &reply.outcome {
             Ok(Value::Null) => (None, Ok(String::new())),
             Ok(Value::String(text)) => (None, Ok(text.clone())),
-            Ok(value) => (None, Ok(shortened(&value.to_string()))),
+            Ok(value) => (None, Ok(shortened(&plain(value)))),
             Err(refusal) => (refusal.span.clone(), Err(refusal.message.clone())),
         };
+        self.has_news = true;
         self.entries.push_back(Entry { line: line.to_owned(), wrong, reply });
         self.entries.drain(..self.entries.len().saturating_sub(MOST_ENTRIES));
     }
@@ -147,6 +172,9 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
                 Ok(text) => _ = ui.label(RichText::new(text).monospace().color(FAINT)),
                 Err(text) => _ = ui.label(RichText::new(text).color(ERROR)),
             }
+        }
+        if std::mem::take(&mut play.console.has_news) {
+            ui.scroll_to_cursor_animation(None, egui::style::ScrollAnimation::none());
         }
     });
     ui.separator();

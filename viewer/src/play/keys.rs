@@ -4,7 +4,7 @@ use egui::{Event, Key, Modifiers};
 use farscroll_table::{Grid, point_text};
 use glam::{DVec2, dvec2};
 
-use super::{Chosen, Play, Tool, gesture};
+use super::{Chosen, Play, Tool, outcome};
 use crate::showing::Showing;
 
 const STEPS: [(Key, DVec2); 4] = [
@@ -64,7 +64,7 @@ fn step(play: &mut Play, key: Key, is_repeat: bool) {
         .filter(|&&(arrow, _)| arrow == key || is_repeat && play.ui.input(|input| input.key_down(arrow)));
     let to = token.at + held.map(|&(_, step)| step).sum::<DVec2>();
     let is_free = play.game().maps[&token.map].grid == Grid::Off;
-    gesture::move_selection(play, id, &[to], is_free);
+    outcome::move_selection(play, id, &[to], is_free);
 }
 
 pub(super) fn remove(play: &mut Play) {

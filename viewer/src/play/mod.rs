@@ -5,7 +5,9 @@ mod browser;
 mod console;
 mod gesture;
 mod keys;
+mod outcome;
 mod panels;
+mod pointer;
 mod tools;
 
 use std::time::Duration;
@@ -161,7 +163,10 @@ impl Play {
         if !misfits.is_empty() {
             let more = if misfits.len() > 8 { "; the console has the rest" } else { "" };
             self.notices.push((
-                format!("In the new pack, {}{more}.", misfits[..misfits.len().min(8)].join("; ")),
+                format!(
+                    "In the new pack, {}{more}. If it is the wrong pack, undo.",
+                    misfits[..misfits.len().min(8)].join("; ")
+                ),
                 false,
             ));
         }
@@ -207,6 +212,15 @@ impl Play {
             .join(" ")
     }
 
+    /// The options that take the rest of the selection along with one token.
+    fn with_the_rest(&self, lead: TokenId) -> String {
+        self.selection
+            .iter()
+            .filter(|&&id| id != lead)
+            .map(|&id| format!(" --with {}", self.names(&[id])))
+            .collect()
+    }
+
     fn select(&mut self, tokens: Vec<TokenId>) {
         (self.selection, self.chosen) = (tokens, None);
     }
@@ -223,7 +237,8 @@ impl Play {
         (self.audience, self.tool, self.gesture, self.chosen) = (audience, Tool::Select, None, None);
         self.panel.take_if(|panel| audience != Audience::Gm && *panel != Panel::Tokens);
         if let Some(id) = self.game().token_of(audience).filter(|_| audience != Audience::Gm) {
-            self.go_to(id);
+            self.select(vec![id]);
+            self.go_home();
         }
     }
 
@@ -267,6 +282,11 @@ impl Play {
                 || matches!(self.chosen, Some(Chosen::Light(_))),
         };
         (&mut self.live, hand)
+    }
+
+    /// Whether the map's workings may be shown, which they are only to the GM.
+    pub(crate) fn sees_all(&self) -> bool {
+        self.audience == Audience::Gm
     }
 
     pub(crate) fn shows_walls(&self) -> bool {

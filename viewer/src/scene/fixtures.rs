@@ -69,9 +69,12 @@ pub(super) fn draw(
     let radius = sheet.pixels(0.2).clamp(6.0 * sheet.scale, 12.0 * sheet.scale);
     door_handles(sheet, &doors, radius, is_gm);
 
-    let lights = if detail.lights { scenery.lights(in_view)? } else { Vec::new() };
-    let lights: Vec<Light> =
-        lights.into_iter().map(|(_, light)| light).filter(|light| in_view.contains(light.at)).collect();
+    // The art shows where the pack's lights are, but not the game's own.
+    let lights = if is_gm { scenery.lights(in_view)? } else { Vec::new() };
+    let marked = lights
+        .into_iter()
+        .filter(|(id, light)| (detail.lights || id.placement.is_none()) && in_view.contains(light.at));
+    let lights: Vec<Light> = marked.map(|(_, light)| light).collect();
     for light in &lights {
         let fill = if light.off { [40, 42, 48, 255] } else { with_alpha(light.colour, u8::MAX) };
         sheet.picture.marks.push(disc(sheet.at(light.at), radius * 0.8, 2.0 * sheet.scale, fill, [255; 4]));

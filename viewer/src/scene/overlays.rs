@@ -66,7 +66,15 @@ fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
                 11.0 * sheet.scale,
             );
         }
-        disc(centre, radius, line, [22, 23, 27, 235], edge)
+        // Too far off for its letter, a note is told from a sound by being solid.
+        let is_solid = radius <= 7.0 * sheet.scale && matches!(overlay.shape, Shape::Note { .. });
+        disc(
+            centre,
+            radius,
+            line,
+            if is_solid { with_alpha(overlay.colour, u8::MAX) } else { [22, 23, 27, 235] },
+            edge,
+        )
     };
     match overlay.shape {
         Shape::Note { ref text } => vec![pin(text, "i")],

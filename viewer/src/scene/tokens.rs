@@ -13,6 +13,7 @@ const FILL: f64 = 0.9;
 const SMALLEST: f32 = 3.0;
 const SMALLEST_WITH_INITIALS: f32 = 8.0;
 const SMALLEST_WITH_NAME: f32 = 15.0;
+const NAME_HEIGHT: f32 = 18.0;
 const LONGEST_NAME: usize = 24;
 const RIM: [u8; 3] = [245, 243, 235];
 const DARK: Colour = [16, 17, 20, 230];
@@ -62,7 +63,10 @@ pub(super) fn draw(
         // All text is drawn last, so that of a covered token would show through the one on top.
         if placed[index + 1..].iter().all(|over| over.centre.distance(one.centre) > f64::from(over.radius)) {
             let token = &live.table.game().tokens[&one.id];
-            details(sheet, token, one, token.is_open_to(audience));
+            let below = one.centre + DVec2::Y * f64::from(one.radius + NAME_HEIGHT * sheet.scale);
+            let is_crowded =
+                placed.iter().any(|other| other.centre.distance(below) < f64::from(other.radius));
+            details(sheet, token, one, token.is_open_to(audience), is_crowded);
         }
     }
     Ok(placed.into_iter().map(|token| token.id).collect())
@@ -96,20 +100,33 @@ fn body(
     Ok(())
 }
 
-fn details(sheet: &mut Sheet, token: &Token, &Placed { centre, radius, .. }: &Placed, shows_all: bool) {
+/// With another token just below, its name moves up onto its own foot.
+fn details(
+    sheet: &mut Sheet,
+    token: &Token,
+    &Placed { centre, radius, .. }: &Placed,
+    shows_all: bool,
+    is_crowded: bool,
+) {
     if token.picture.is_none() {
         let initials = token.initials();
         let size = radius * if initials.chars().count() > 2 { 0.65 } else { 0.85 };
         sheet.label(initials, Place::On(centre), size.min(160.0));
     }
-    let (scale, reach) = (f64::from(sheet.scale), f64::from(radius));
+    let (scale, reach, has_name) =
+        (f64::from(sheet.scale), f64::from(radius), radius >= SMALLEST_WITH_NAME * sheet.scale);
+    let foot = if is_crowded && has_name {
+        (reach - 0.7 * f64::from(NAME_HEIGHT) * scale).max(0.55 * reach)
+    } else {
+        reach
+    };
     if let Some((hp, most)) = token.hp.zip(token.max_hp).filter(|_| shows_all) {
         let (share, height) = (
             (f64::from(hp) / f64::from(most)).clamp(0.0, 1.0),
             (reach * 0.14).clamp(3.0 * scale, 7.0 * scale),
         );
         let bar = Rect::new(
-            (centre + dvec2(-0.8 * reach, reach - height)).round(),
+            (centre + dvec2(-0.8 * reach, foot - height)).round(),
             dvec2(1.6 * reach, height).round(),
         );
         let colour = if share > 0.5 {
@@ -139,10 +156,10 @@ fn details(sheet: &mut Sheet, token: &Token, &Placed { centre, radius, .. }: &Pl
             sheet.label(text, Place::On(at), badge * 1.1);
         }
     }
-    if radius >= SMALLEST_WITH_NAME * sheet.scale {
+    if has_name {
         let mut name: String = token.name.chars().take(LONGEST_NAME).collect();
         name.extend((name.len() < token.name.len()).then_some('…'));
         let size = (radius * 0.4).clamp(10.0 * sheet.scale, 13.0 * sheet.scale);
-        sheet.label(name, Place::Below(centre + DVec2::Y * (reach + 2.0 * scale)), size);
+        sheet.label(name, Place::Below(centre + DVec2::Y * (foot + 2.0 * scale)), size);
     }
 }

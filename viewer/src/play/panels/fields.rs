@@ -72,12 +72,25 @@ pub(super) fn button(play: &mut Play, ui: &mut Ui, name: &str, line: &str) -> bo
 /// Fields that each add one option to the same start of a command.
 pub(super) struct Form<'a> {
     pub(super) play: &'a mut Play,
-    pub(super) start: String,
+    /// It is made afresh for each command, since the one before may have changed a name.
+    start: Box<dyn Fn(&Play) -> String>,
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    pub(super) fn new(play: &'a mut Play, start: String) -> Self {
+        Self::by_name(play, move |_| start.clone())
+    }
+
+    pub(super) fn by_name(play: &'a mut Play, start: impl Fn(&Play) -> String + 'static) -> Self {
+        Self { play, start: Box::new(start) }
+    }
+
+    pub(super) fn start(&self) -> String {
+        (self.start)(self.play)
+    }
+
     pub(super) fn give(&mut self, options: &str) {
-        self.play.command(&format!("{} {options}", self.start));
+        self.play.command(&format!("{} {options}", self.start()));
     }
 
     /// An emptied field gives `none`.
@@ -116,7 +129,7 @@ impl Form<'_> {
 
     /// `options` are those that turn it off and on.
     pub(super) fn switch(&mut self, ui: &mut Ui, label: &str, options: [&str; 2], mut is_on: bool) {
-        let tip = format!("Command: {} {}", self.start, options[usize::from(!is_on)]);
+        let tip = format!("Command: {} {}", self.start(), options[usize::from(!is_on)]);
         if ui.checkbox(&mut is_on, label).on_hover_text(tip).changed() {
             self.give(options[usize::from(is_on)]);
         }
@@ -127,7 +140,7 @@ impl Form<'_> {
         ui.horizontal_wrapped(|ui| {
             for (index, &(name, options)) in choices.iter().enumerate() {
                 let button = egui::Button::new(name).selected(current == Some(index));
-                if ui.add(button).on_hover_text(format!("Command: {} {options}", self.start)).clicked() {
+                if ui.add(button).on_hover_text(format!("Command: {} {options}", self.start())).clicked() {
                     self.give(options);
                 }
             }

@@ -45,13 +45,23 @@ fn delete_button(play: &mut Play, ui: &mut Ui) {
 
 /// With several selected, it shows the first's values and changes them all.
 fn tokens(play: &mut Play, ui: &mut Ui) -> Option<()> {
-    let token = play.game().tokens.get(play.selection.first()?)?.clone();
+    let lead = *play.selection.first()?;
+    let token = play.game().tokens.get(&lead)?.clone();
     let (count, is_gm, obeys) = (play.selection.len(), play.is_gm(), token.obeys(play.who()));
-    let form = &mut Form { start: format!("token set {}", play.names(&play.selection)), play };
+    let form = &mut Form::by_name(play, |play| format!("token set {}", play.names(&play.selection)));
     match count {
         1 if is_gm => form.text(ui, "Name", "--name", &token.name),
         1 => _ = ui.strong(&token.name),
-        _ => _ = ui.strong(format!("{count} tokens")),
+        _ => {
+            ui.strong(format!("{count} tokens"));
+            ui.add(
+                egui::Label::new(format!(
+                    "A change is made to them all. The values shown are {}'s.",
+                    token.name
+                ))
+                .wrap(),
+            );
+        }
     }
     if !obeys {
         ui.weak("You share its sight, but cannot move it.");
@@ -59,9 +69,15 @@ fn tokens(play: &mut Play, ui: &mut Ui) -> Option<()> {
     }
     let number = |value: Option<i32>| value.map(|value| value.to_string()).unwrap_or_default();
     match fields::text(ui, "Hit points", "12, or -5 for damage", &number(token.hp)) {
-        Some(change) if count == 1 && token.hp.is_some() && change.starts_with(['+', '-']) => {
+        Some(change) if change.starts_with(['+', '-']) => {
             let damage = change.strip_prefix('-').map_or_else(|| change.replacen('+', "-", 1), str::to_owned);
-            form.play.command(&format!("token hurt {} {}", quoted(&token.name), quoted(&damage)));
+            let play = &mut *form.play;
+            play.command(&format!(
+                "token hurt {} {}{}",
+                play.names(&[lead]),
+                quoted(&damage),
+                play.with_the_rest(lead)
+            ));
         }
         Some(typed) => form.give(&format!("--hp {}", quoted(if typed.is_empty() { "none" } else { &typed }))),
         None => {}
@@ -98,7 +114,7 @@ fn markers(form: &mut Form, ui: &mut Ui, token: &Token) {
                 }
             }
             if ui.button("Another…").clicked() {
-                let start = form.start.clone();
+                let start = form.start();
                 let prompt = crate::dialog::Prompt::new("The marker's name", "Add", String::new());
                 form.play.ask(prompt, move |name| format!("{start} --mark {}", quoted(name)));
             }
@@ -146,7 +162,7 @@ fn looks(form: &mut Form, ui: &mut Ui, token: &Token) {
     form.text(ui, "Squares wide", "--size", &token.size.to_string());
     ui.horizontal(|ui| {
         if ui.button("Picture…").clicked() {
-            let start = form.start.clone();
+            let start = form.start();
             form.play.pick(Picker::for_picture, move |file| format!("{start} --picture {}", quoted(file)));
         }
         if token.picture.is_some() && ui.button("Use initials").clicked() {
@@ -159,7 +175,7 @@ fn looks(form: &mut Form, ui: &mut Ui, token: &Token) {
 fn overlay(play: &mut Play, ui: &mut Ui, id: OverlayId) -> Option<()> {
     let overlay = play.game().overlays.get(&id)?.clone();
     let (board, is_gm) = (play.game().maps[&overlay.map].clone(), play.is_gm());
-    let form = &mut Form { play, start: format!("overlay set {}", id.0) };
+    let form = &mut Form::new(play, format!("overlay set {}", id.0));
     ui.strong(format!("Overlay {}", id.0));
     let angle = |to: DVec2| Some(to.to_angle().to_degrees().rem_euclid(360.0).round());
     let (text, width, turn) = match overlay.shape {
@@ -203,7 +219,7 @@ fn door(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
     }
     let kind =
         [DoorKind::Door, DoorKind::Secret, DoorKind::Window].iter().position(|&kind| kind == door.kind);
-    Form { play, start: format!("door set {place}") }.choice(
+    Form::new(play, format!("door set {place}")).choice(
         ui,
         &[("Plain", "door"), ("Secret", "secret"), ("Window", "window")],
         kind,
@@ -219,7 +235,7 @@ fn light(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
     let ((id, light), board) =
         (near.into_iter().find(|(_, light)| light.at == at)?, play.game().maps[&map].clone());
     ui.strong(format!("Light at {}", point_text(at)));
-    let form = &mut Form { play, start: format!("light set {}", point_text(at)) };
+    let form = &mut Form::new(play, format!("light set {}", point_text(at)));
     form.switch(ui, "Lit", ["--off", "--on"], !light.off);
     form.lengths(ui, "Bright, dim", "--radii", &board, &[light.bright, light.radius()]);
     form.text(ui, "Beam angle", "--cone", &light.cone.map_or(360.0, |cone| cone.width).to_string());

@@ -59,28 +59,30 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
         (id, board.name.clone(), game.tokens_on(id).any(|(_, token)| token.is_open_to(Audience::Party)))
     });
     for (id, name, has_party) in rows.collect::<Vec<_>>() {
-        let go = format!("map use {}", quoted(&name));
-        ui.horizontal(|ui| {
-            if ui
-                .add(egui::Button::selectable(Some(id) == here, &name).truncate())
-                .on_hover_text(format!("Command: {go}"))
-                .clicked()
-            {
+        egui::Frame::group(ui.style()).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            let go = format!("map use {}", quoted(&name));
+            ui.horizontal(|ui| {
+                let button = egui::Button::selectable(Some(id) == here, &name).truncate();
+                if ui.add(button).on_hover_text(format!("Command: {go}")).clicked() {
+                    play.command(&go);
+                }
+            });
+            if play.live.table.scenery(id).is_err() {
+                ui.colored_label(crate::panels::ERROR, "Its pack is missing, or has changed.");
+                return;
+            }
+            ui.weak(if has_party { "Players are here." } else { "No player is here." });
+            let (label, travellers) = match Some(id) == here {
+                true => ("Bring the party here", &party),
+                false => ("Send the selected tokens here", &play.selection),
+            };
+            let tip = "Then click where they arrive.\nCommand: token send";
+            if !travellers.is_empty() && ui.button(label).on_hover_text(tip).clicked() {
+                (play.brush.travellers, play.tool) = (travellers.clone(), Tool::Bring);
                 play.command(&go);
             }
-            ui.weak(if has_party { "players are here" } else { "unseen" });
         });
-        let (label, travellers) = match Some(id) == here {
-            true => ("Bring the party here", &party),
-            false => ("Send the selected tokens here", &play.selection),
-        };
-        let tip = "Then click where they arrive.\nCommand: token send";
-        if !travellers.is_empty()
-            && ui.indent(id.0, |ui| ui.small_button(label).on_hover_text(tip).clicked()).inner
-        {
-            (play.brush.travellers, play.tool) = (travellers.clone(), Tool::Bring);
-            play.command(&go);
-        }
     }
     ui.separator();
     ui.horizontal_wrapped(|ui| {
@@ -105,7 +107,9 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
 
 pub(super) fn players(play: &mut Play, ui: &mut Ui) {
     for (id, player) in play.game().players.clone() {
-        let mut form = Form { play, start: format!("player set {}", quoted(&player.name)) };
+        let mut form = Form::by_name(play, move |play| {
+            format!("player set {}", quoted(play.game().players.get(&id).map_or("", |player| &player.name)))
+        });
         ui.push_id(id, |ui| {
             form.text(ui, "Name", "--name", &player.name);
             form.colour(ui, "--colour", player.colour);
@@ -130,12 +134,7 @@ pub(super) fn players(play: &mut Play, ui: &mut Ui) {
         add_player(play);
     }
     let is_shared = play.game().shares_fog();
-    Form { play, start: "fog share".to_owned() }.switch(
-        ui,
-        "The party shares its fog",
-        ["off", "on"],
-        is_shared,
-    );
+    Form::new(play, "fog share".to_owned()).switch(ui, "The party shares its fog", ["off", "on"], is_shared);
 }
 
 pub(super) fn add_player(play: &mut Play) {
@@ -147,7 +146,7 @@ pub(super) fn add_player(play: &mut Play) {
 pub(super) fn settings(play: &mut Play, ui: &mut Ui) {
     let Some(map) = play.map() else { return };
     let (board, ambient) = (play.game().maps[&map].clone(), play.live.table.ambient(map).unwrap_or_default());
-    let mut form = Form { play, start: "map set".to_owned() };
+    let mut form = Form::new(play, "map set".to_owned());
     form.text(ui, "Name", "--name", &board.name);
     form.text(ui, "A square is", "--scale", &board.scale.to_string());
     form.text(ui, "Units", "--units", &board.units);

@@ -1,0 +1,59 @@
+//! What is under the pointer.
+
+use farscroll_table::{MapId, Overlay, OverlayId, TokenId};
+use farscroll_world::Door;
+use glam::DVec2;
+
+use super::Play;
+use crate::scene::Shown;
+
+/// In logical pixels: how far a press may wander and still be a click, and how near a small thing
+/// must be to be hit.
+pub(super) const SLOP: f64 = 4.0;
+const REACH: f64 = 13.0;
+
+/// The pointer on one map.
+pub(super) struct Pointer<'a> {
+    pub(super) at: DVec2,
+    pub(super) map: MapId,
+    pub(super) shown: &'a Shown,
+    /// Squares to a logical pixel.
+    pub(super) pixel: f64,
+    pub(super) snaps: bool,
+    pub(super) has_shift: bool,
+}
+
+impl Pointer<'_> {
+    /// On a lattice of some step, or if snapping is off, to a hundredth of a square.
+    pub(super) fn round(&self, point: DVec2, step: f64) -> DVec2 {
+        let step = if self.snaps { step } else { 0.01 };
+        (point / step).round() * step
+    }
+
+    pub(super) fn door(&self) -> Option<&Door> {
+        let distance = |door: &&Door| door.segment().middle().distance(self.at);
+        self.shown
+            .doors
+            .iter()
+            .filter(|door| distance(door) <= REACH * self.pixel)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    pub(super) fn light(&self) -> Option<DVec2> {
+        self.shown.lights.iter().map(|light| light.at).find(|at| at.distance(self.at) <= REACH * self.pixel)
+    }
+
+    pub(super) fn token(&self, play: &Play) -> Option<TokenId> {
+        let tokens = self.shown.tokens.iter().rev().filter_map(|id| Some((*id, play.game().tokens.get(id)?)));
+        tokens
+            .filter(|(_, token)| token.at.distance(self.at) <= (token.size / 2.0).max(SLOP * self.pixel))
+            .map(|(id, _)| id)
+            .next()
+    }
+
+    pub(super) fn overlay<'a>(&self, play: &'a Play) -> Option<(OverlayId, &'a Overlay)> {
+        let mut overlays =
+            self.shown.overlays.iter().rev().filter_map(|id| Some((*id, play.game().overlays.get(id)?)));
+        overlays.find(|(_, overlay)| overlay.distance(self.at) <= REACH * self.pixel * 0.8)
+    }
+}

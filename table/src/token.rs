@@ -15,19 +15,26 @@ pub struct Token {
     pub at: DVec2,
     pub size: f64,
     pub colour: [u8; 3],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<PictureId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub owners: Vec<PlayerId>,
     /// Those who share its sight, but cannot move it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub viewers: Vec<PlayerId>,
     /// Only the GM knows of a hidden token, and it gives nobody sight or light.
     pub hidden: bool,
     pub sight: f64,
     pub darkvision: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub light: Option<Torch>,
     /// In degrees clockwise from the right. A move turns it.
     pub facing: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hp: Option<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_hp: Option<i32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub markers: Vec<String>,
 }
 

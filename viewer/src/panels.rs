@@ -100,6 +100,8 @@ pub(crate) fn set_style(ui: &Context) {
         style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(46, 49, 57);
         // Blurred shadows cost a software adapter more than the panels themselves.
         style.visuals.popup_shadow = egui::Shadow::NONE;
+        // Each blink would draw the whole map again.
+        style.visuals.text_cursor.blink = false;
         style.spacing.button_padding = vec2(9.0, 4.0);
         style.spacing.interact_size.y = 24.0;
         style.interaction.selectable_labels = false;

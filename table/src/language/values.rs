@@ -12,6 +12,9 @@ use crate::{Board, Refusal, limits};
 
 /// The form in which names are compared: letter case, spacing and how accents are typed do not count.
 pub(crate) fn fold(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return name.to_ascii_lowercase();
+    }
     tidy_name(name).to_lowercase().replace('’', "'")
 }
 

@@ -151,7 +151,7 @@ impl Store {
     pub(crate) fn load(&self) -> Result<Game> {
         let mut game = Game::default();
         self.each("SELECT record FROM records", (), |row| {
-            game.put(serde_json::from_str(&row.get::<_, String>(0)?)?);
+            game.put(serde_json::from_str(row.get_ref(0)?.as_str().map_err(Refusal::storage)?)?);
             Ok(())
         })?;
         Ok(game)

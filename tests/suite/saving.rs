@@ -285,3 +285,29 @@ fn a_pack_of_the_first_release_opens_whole() {
     );
     assert_eq!(survey["areas"].as_array().unwrap()[1..], [Value::Null, Value::Null]);
 }
+
+#[test]
+fn a_game_of_format_1_opens_whole() {
+    let desk = Desk::new();
+    desk.write("format-1.fspack", include_bytes!("../fixtures/format-1.fspack"));
+    desk.write("game.fsgame", include_bytes!("../fixtures/format-1.fsgame"));
+    let mut party = Party::reopen(desk);
+    let ann = party.ok("as Alice token show Ann");
+    assert_eq!(
+        [&ann["at"], &ann["hp"], &ann["markers"], &ann["light"]["cone"]],
+        [&json!([2.5, 3.5]), &json!(7), &json!(["prone"]), &json!(90.0)]
+    );
+    let picture = party.table.game().tokens.values().find_map(|token| token.picture).unwrap();
+    assert_eq!(party.table.picture(picture).unwrap().dimensions(), (32, 32));
+    assert_eq!(
+        (party.table.game().fixtures.len(), party.ok("as Alice overlay list")[0]["text"].clone()),
+        (3, json!("A lever"))
+    );
+    assert!(
+        party.remembers("Alice", "3.5,0.5")
+            && party.remembers("Alice", "1,1")
+            && !party.remembers("Alice", "2.5,0.5")
+    );
+    assert_eq!(party.ok("!7 as Alice token move Ann 2.5,3.5")["distance"], 1.5);
+    assert_eq!(party.ok("as Alice undo\ntoken show Ann")["at"], json!([1.5, 3.5]));
+}

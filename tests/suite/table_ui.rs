@@ -166,6 +166,11 @@ fn through_a_players_eyes_the_mouse_has_only_their_rights() {
     seat.drag(&[(10.0, 4.5)]);
     seat.key(Key::ArrowRight);
     assert_eq!(seat.token("Ann").at, dvec2(10.5, 4.5));
+    seat.hold(Modifiers::SHIFT);
+    seat.drag(&[(10.5, 4.5), (10.0, 4.5)]);
+    seat.hold(Modifiers::NONE);
+    seat.drag(&[(10.0, 4.5), (11.5, 4.5)]);
+    assert_eq!(seat.token("Ann").at, dvec2(11.5, 4.5), "a token in a doorway is taken before the door");
     seat.click("Tokens");
     assert!(seat.ui.query_by_role_and_label(Role::Button, "Ann").is_some() && !seat.shows("Ben"));
 }

@@ -59,7 +59,7 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
                 if is_on_map(map, pos) =>
             {
                 let pointer = pointer(pos, false);
-                match (&play.gesture, pointer.door()) {
+                match (&play.gesture, pointer.door(play)) {
                     (None, Some(door)) if play.is_gm() => {
                         play.chosen = Some(Chosen::Door(door.segment().middle()))
                     }
@@ -90,7 +90,7 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
     if play.tool != Tool::Select {
         return map.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
     }
-    let tip = if let Some(door) = pointer.door() {
+    let tip = if let Some(door) = pointer.door(play) {
         let verb = if door.state == DoorState::Open { "close" } else { "open" };
         format!(
             "Click to {verb}{}",
@@ -121,7 +121,7 @@ fn press(play: &mut Play, pointer: &Pointer) {
     }
     if play.tool == Tool::Select {
         let token = pointer.token(play).filter(|id| play.game().tokens[id].is_open_to(play.who().into()));
-        if let Some(door) = pointer.door() {
+        if let Some(door) = pointer.door(play) {
             let verb = if door.state == DoorState::Open { "close" } else { "open" };
             let middle = door.segment().middle();
             if play.command(&format!("door {verb} {}", point_text(middle))).is_none() && play.is_gm() {

@@ -30,7 +30,12 @@ impl Pointer<'_> {
         (point / step).round() * step
     }
 
-    pub(super) fn door(&self) -> Option<&Door> {
+    /// A token that stands in a doorway covers the door's badge.
+    pub(super) fn door(&self, play: &Play) -> Option<&Door> {
+        let mut tokens = self.shown.tokens.iter().filter_map(|id| play.game().tokens.get(id));
+        if tokens.any(|token| token.at.distance(self.at) < token.size * 0.4) {
+            return None;
+        }
         let distance = |door: &&Door| door.segment().middle().distance(self.at);
         self.shown
             .doors

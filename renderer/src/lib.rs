@@ -10,6 +10,7 @@ mod gpu;
 mod labels;
 mod marks;
 mod mesh;
+mod panels;
 mod picture;
 mod shade;
 mod textures;
@@ -17,16 +18,17 @@ mod tiles;
 mod zones;
 
 use farscroll_world::{Rect, TileChange};
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 pub use canvas::Canvas;
 pub use gpu::{Gpu, GpuChoice, GpuError};
-pub use picture::{BACKGROUND, Colour, Label, Mark, Picture, Place, Shade};
+pub use picture::{BACKGROUND, Colour, Label, Mark, PanelCorner, PanelMesh, Picture, Place, Shade};
 
 use art::ArtPainter;
 use labels::LabelSheet;
 use marks::MarkPainter;
 use mesh::Shading;
+use panels::PanelPainter;
 use shade::ShadeMap;
 use tiles::Tiles;
 
@@ -41,6 +43,7 @@ pub struct Renderer {
     ground: MarkPainter,
     marks: MarkPainter,
     labels: Option<LabelSheet>,
+    panels: PanelPainter,
 }
 
 impl Renderer {
@@ -49,23 +52,27 @@ impl Renderer {
         let (tiles, shade) = (Tiles::new(gpu), ShadeMap::new(gpu));
         let recipe = art::recipe(format, &tiles.bindings, &shade.bindings);
         let [backdrop, ground, marks] = [(); 3].map(|()| MarkPainter::new(gpu, &recipe));
-        let art = ArtPainter::new(gpu, recipe);
-        let blank = textures::sampled_texture(gpu, "blank", glam::UVec2::ONE);
+        let (panels, art) = (PanelPainter::new(gpu, &recipe), ArtPainter::new(gpu, recipe));
+        let blank = textures::sampled_texture(gpu, "blank", UVec2::ONE);
         let blanks = [tiles.bindings.bind(gpu, &blank, None), shade.bind_blank(gpu, &blank)];
-        Self { gpu: gpu.clone(), tiles, shade, blanks, backdrop, art, ground, marks, labels: None }
+        Self { gpu: gpu.clone(), tiles, shade, blanks, backdrop, art, ground, marks, labels: None, panels }
     }
 
     pub fn update_tiles(&mut self, changes: Vec<TileChange>) {
         self.tiles.apply(&self.gpu, changes);
     }
 
-    /// Draws and submits a frame. `over` may draw more in the same pass.
-    pub fn draw(
-        &mut self,
-        picture: &Picture,
-        target: &wgpu::TextureView,
-        over: impl FnOnce(&mut wgpu::RenderPass<'static>),
-    ) {
+    /// Makes a texture for the panels from premultiplied texels, or with `at`, changes part of one.
+    pub fn write_sheet(&mut self, sheet: u64, at: Option<UVec2>, size: UVec2, texels: &[u8]) {
+        self.panels.write(&self.gpu, &self.tiles.bindings, sheet, at, size, texels);
+    }
+
+    pub fn drop_sheet(&mut self, sheet: u64) {
+        self.panels.sheets.remove(&sheet);
+    }
+
+    /// Draws and submits a frame.
+    pub fn draw(&mut self, picture: &Picture, target: &wgpu::TextureView) {
         let (gpu, size, tiles) = (&self.gpu, picture.size, &mut self.tiles);
         let (mut encoder, screen) =
             (gpu.device.create_command_encoder(&Default::default()), Rect::new(DVec2::ZERO, size.as_dvec2()));
@@ -83,6 +90,7 @@ impl Renderer {
         self.ground.prepare(gpu, picture.ground.iter(), None, size, tiles);
         let labels = sheet.map(|sheet| (&sheet.binding, &stamps[..]));
         self.marks.prepare(gpu, picture.marks.iter().chain(&plates), labels, size, tiles);
+        self.panels.prepare(gpu, &picture.panels, size);
 
         let mut pass = textures::begin_pass(&mut encoder, target, self.art.background(picture));
         pass.set_bind_group(0, &self.blanks[0], &[]);
@@ -91,7 +99,7 @@ impl Renderer {
         self.art.draw(&mut pass, size);
         self.ground.draw(&mut pass, Shading::anywhere(picture));
         self.marks.draw(&mut pass, Shading::None);
-        over(&mut pass);
+        self.panels.draw(&mut pass);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
     }

@@ -22,6 +22,22 @@ pub struct Picture {
     pub shade: Option<Arc<Shade>>,
     pub marks: Vec<Mark>,
     pub labels: Vec<Label>,
+    pub panels: Vec<PanelMesh>,
+}
+
+pub struct PanelMesh {
+    /// As given to [`Renderer::write_sheet`](crate::Renderer::write_sheet).
+    pub sheet: u64,
+    pub within: Rect,
+    pub triangles: Vec<PanelCorner>,
+}
+
+#[derive(Clone, Copy)]
+pub struct PanelCorner {
+    pub at: DVec2,
+    pub uv: [f32; 2],
+    /// Premultiplied.
+    pub colour: [u8; 4],
 }
 
 /// Light and fog: what the backdrop, the art and the marks on the ground are multiplied by.

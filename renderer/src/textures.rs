@@ -102,12 +102,17 @@ pub(crate) fn sampled_texture(gpu: &Gpu, name: &str, size: UVec2) -> wgpu::Textu
 }
 
 pub(crate) fn write(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8]) {
-    let rows = wgpu::TexelCopyBufferLayout {
-        offset: 0,
-        bytes_per_row: Some(texture.width() * 4),
-        rows_per_image: None,
+    write_part(gpu, texture, UVec2::ZERO, UVec2::new(texture.width(), texture.height()), bytes);
+}
+
+pub(crate) fn write_part(gpu: &Gpu, texture: &wgpu::Texture, at: UVec2, size: UVec2, bytes: &[u8]) {
+    let rows =
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(size.x * 4), rows_per_image: None };
+    let place = wgpu::TexelCopyTextureInfo {
+        origin: wgpu::Origin3d { x: at.x, y: at.y, z: 0 },
+        ..texture.as_image_copy()
     };
-    gpu.queue.write_texture(texture.as_image_copy(), bytes, rows, texture.size());
+    gpu.queue.write_texture(place, bytes, rows, extent(size));
 }
 
 pub(crate) fn begin_pass(

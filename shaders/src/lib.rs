@@ -9,6 +9,7 @@ pub const EDGED_SHADE: &str = concat!(include_str!("shade/map.wgsl"), include_st
 pub const ART: &str = include_str!("art.wgsl");
 pub const DISC: &str = include_str!("disc.wgsl");
 pub const MARKS: &str = include_str!("marks.wgsl");
+pub const PANELS: &str = include_str!("panels.wgsl");
 
 #[cfg(test)]
 mod tests {
@@ -20,7 +21,7 @@ mod tests {
     fn every_shader_is_valid_with_no_optional_capability() {
         for source in [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE]
             .iter()
-            .flat_map(|shade| [ART, DISC, MARKS].map(|body| [shade, body].concat()))
+            .flat_map(|shade| [ART, DISC, MARKS, PANELS].map(|body| [shade, body].concat()))
         {
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));

@@ -77,7 +77,7 @@ impl Offscreen {
     /// Draws with whatever is loaded, and submits.
     pub(crate) fn draw(&mut self, shot: &Shot, hand: &Hand) -> Result<Frame, Error> {
         let frame = self.stream(shot, hand)?;
-        self.renderer.draw(&frame.picture, self.canvas.view(), |_| {});
+        self.renderer.draw(&frame.picture, self.canvas.view());
         Ok(frame)
     }
 
@@ -103,7 +103,7 @@ impl Offscreen {
                         "the view is too wide for some overlays, which were left out; give a larger --zoom"
                     );
                 }
-                self.renderer.draw(&frame.picture, self.canvas.view(), |_| {});
+                self.renderer.draw(&frame.picture, self.canvas.view());
                 return Ok(self.canvas.read()?);
             }
             self.gpu.finish()?;

@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use egui::epaint::ImageDelta;
-use farscroll_renderer::{Gpu, GpuChoice, GpuError, Renderer};
+use farscroll_renderer::{Gpu, GpuChoice, GpuError, PanelCorner, PanelMesh, Renderer};
+use farscroll_world::Rect;
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use crate::Frame;
+use crate::controls::physical;
 
 pub(super) struct Surface {
     pub(super) gpu: Gpu,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     renderer: Renderer,
-    panels: egui_wgpu::Renderer,
     has_font: bool,
 }
 
@@ -55,13 +56,8 @@ impl Surface {
             wgpu::SurfaceConfiguration { format, present_mode, desired_maximum_frame_latency: 1, ..config };
         surface.configure(&gpu.device, &config);
         let renderer = Renderer::new(&gpu, format);
-        let panels = egui_wgpu::Renderer::new(
-            &gpu.device,
-            format,
-            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
-        );
         gpu.check().map_err(|cause| cause.to_string())?;
-        Ok(Self { gpu, surface, config, renderer, panels, has_font: false })
+        Ok(Self { gpu, surface, config, renderer, has_font: false })
     }
 
     pub(super) fn size(&self) -> UVec2 {
@@ -98,11 +94,10 @@ impl Surface {
     pub(super) fn draw(
         &mut self,
         target: &wgpu::SurfaceTexture,
-        frame: Frame,
+        mut frame: Frame,
         ui: &egui::Context,
         mut output: egui::FullOutput,
     ) {
-        let Gpu { device, queue, .. } = &self.gpu;
         let mut textures = std::mem::take(&mut output.textures_delta);
         if !std::mem::replace(&mut self.has_font, true) {
             // egui sends only changes, and a new device has nothing for them to change.
@@ -110,32 +105,47 @@ impl Surface {
             textures.set.insert(egui::TextureId::default(), [whole].into());
         }
         for (id, changes) in textures.set.drain() {
-            changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
+            for ImageDelta { image: egui::ImageData::Color(image), pos, .. } in changes {
+                let pair = |[x, y]: [usize; 2]| UVec2::new(x as u32, y as u32);
+                self.renderer.write_sheet(
+                    sheet(id),
+                    pos.map(pair),
+                    pair(image.size),
+                    bytemuck::cast_slice(&image.pixels),
+                );
+            }
         }
-        // egui's renderer panics on a lost device.
-        if self.gpu.is_lost() {
-            textures.clear();
-            return;
-        }
-        let shapes = ui.tessellate(output.shapes, output.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: self.size().into(),
-            pixels_per_point: output.pixels_per_point,
-        };
-        // The encoder is only for paint callbacks, which no panel has.
-        self.panels.update_buffers(
-            device,
-            queue,
-            &mut device.create_command_encoder(&Default::default()),
-            &shapes,
-            &screen,
-        );
-
+        let scale = output.pixels_per_point;
+        frame.picture.panels = ui
+            .tessellate(output.shapes, scale)
+            .into_iter()
+            .filter_map(|shape| panel_mesh(shape, scale))
+            .collect();
         self.renderer.update_tiles(frame.changes);
-        let view = target.texture.create_view(&Default::default());
-        self.renderer.draw(&frame.picture, &view, |pass| self.panels.render(pass, &shapes, &screen));
-        textures.free.drain().for_each(|id| self.panels.free_texture(&id));
+        self.renderer.draw(&frame.picture, &target.texture.create_view(&Default::default()));
+        textures.free.drain().for_each(|id| self.renderer.drop_sheet(sheet(id)));
     }
+}
+
+/// The panels use only textures that egui manages.
+fn sheet(id: egui::TextureId) -> u64 {
+    let (egui::TextureId::Managed(number) | egui::TextureId::User(number)) = id;
+    number
+}
+
+fn panel_mesh(shape: egui::ClippedPrimitive, scale: f32) -> Option<PanelMesh> {
+    let egui::epaint::Primitive::Mesh(mesh) = shape.primitive else { return None };
+    let place = |point: egui::Pos2| physical(point.to_vec2(), scale);
+    let corner = |&index: &u32| {
+        let vertex = mesh.vertices[index as usize];
+        PanelCorner { at: place(vertex.pos), uv: vertex.uv.into(), colour: vertex.color.to_array() }
+    };
+    let within = Rect { min: place(shape.clip_rect.min), max: place(shape.clip_rect.max) };
+    Some(PanelMesh {
+        sheet: sheet(mesh.texture_id),
+        within,
+        triangles: mesh.indices.iter().map(corner).collect(),
+    })
 }
 
 fn size_within(window: &Window, gpu: &Gpu) -> UVec2 {

@@ -19,7 +19,7 @@ fn read(file: &Path) -> Result<Table> {
     Ok(if is_game(file) {
         Table::open_to_read(file)?
     } else {
-        Table::in_memory(Some(viewer::open_pack(file)?.into()))?
+        Table::in_memory(viewer::open_pack(file)?.into())?
     })
 }
 
@@ -36,10 +36,8 @@ pub fn pack(file: &Path) -> Result<Arc<Pack>> {
         .with_context(|| format!("{}: its map is an open grid, with no art", file.display()))
 }
 
-fn warn_of_other_packs(table: &mut Table, is_gms_too: bool) {
-    let here = table.game().gm_map();
-    let missing = table.missing_packs().into_iter().filter(|&(map, _)| is_gms_too || map != here);
-    missing.for_each(|(_, problem)| eprintln!("warning: {problem}"));
+fn warn_of_missing_packs(table: &mut Table) {
+    table.missing_packs().into_iter().for_each(|(_, problem)| eprintln!("warning: {problem}"));
 }
 
 pub fn new(args: &args::New) -> Result<()> {
@@ -62,7 +60,7 @@ pub fn run(args: args::Run) -> Result<ExitCode> {
             None => ("standard input".to_owned(), Box::new(io::stdin())),
         };
     let mut table = Table::open(&args.game, viewer::importer)?;
-    warn_of_other_packs(&mut table, true);
+    warn_of_missing_packs(&mut table);
     let output = BufWriter::new(io::stdout().lock());
     let is_clean =
         run_script(&mut table, input, output, args.keep_going, |failure| print::failure(&name, &failure));
@@ -81,7 +79,7 @@ pub fn info(file: &Path, is_json: bool) -> Result<()> {
     }
     let mut table = read(file)?;
     let summary = pack_of(&mut table)?.map(|pack| pack.summary()).transpose()?;
-    warn_of_other_packs(&mut table, false);
+    warn_of_missing_packs(&mut table);
     let game = table.game();
     let lists: [(&str, Vec<&str>); 3] = [
         ("Maps", game.maps.values().map(|board| board.name.as_str()).collect()),
@@ -119,7 +117,7 @@ pub fn subject(args: &args::Render) -> Result<Subject> {
         (None, None) => {
             let pack = args.file.as_deref().map_or_else(viewer::builtin, viewer::open_pack)?;
             match args.eye {
-                Some(_) => Table::in_memory(Some(pack.into()))?,
+                Some(_) => Table::in_memory(pack.into())?,
                 None => return Ok(pack.into()),
             }
         }

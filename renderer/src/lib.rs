@@ -1,8 +1,8 @@
 //! Draws a [`Picture`] with wgpu. It knows no rules and no files.
 //!
 //! Everything is drawn in one pass, in gamma space, and within WebGL2's limits. The art touches each
-//! pixel once, and takes its light and fog as it does. A pipeline is built when it is first needed, since a software adapter compiles each
-//! one to machine code.
+//! pixel once, and takes its light and fog as it does. A pipeline is built when it is first needed,
+//! since a software adapter compiles each one to machine code.
 
 mod art;
 mod canvas;

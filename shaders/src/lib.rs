@@ -19,15 +19,22 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        for source in [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE]
-            .iter()
-            .flat_map(|shade| [ART, DISC, MARKS, PANELS].map(|body| [shade, body].concat()))
-        {
-            let module = naga::front::wgsl::parse_str(&source)
-                .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-            Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
-            let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
-            assert_eq!(names, ["vertex", "fragment"]);
+        let mut checked = 0;
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().is_none_or(|extension| extension != "wgsl") {
+                continue;
+            }
+            for shade in [NO_SHADE, EVEN_SHADE, GENTLE_SHADE, EDGED_SHADE] {
+                let source = shade.to_owned() + &std::fs::read_to_string(&path).unwrap();
+                let module = naga::front::wgsl::parse_str(&source)
+                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+                Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+                let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
+                assert_eq!(names, ["vertex", "fragment"], "{}", path.display());
+                checked += 1;
+            }
         }
+        assert!(checked > 0);
     }
 }

@@ -87,8 +87,7 @@ impl<'a> Act<'a> {
     pub(crate) fn touch(&mut self, id: TokenId) -> Result<()> {
         [self.who, self.sender]
             .into_iter()
-            .try_for_each(|who| self.put_quietly(Record::LastUsed(who.into(), Some(id))))?;
-        Ok(())
+            .try_for_each(|who| self.put_quietly(Record::LastUsed(who.into(), Some(id))))
     }
 
     /// The party's view goes to its token that last moved.

@@ -168,6 +168,10 @@ impl Game {
         self.maps.iter().find(|(_, board)| fold(&board.name) == name).map(|(&id, _)| id)
     }
 
+    pub fn has_party_on(&self, map: MapId) -> bool {
+        self.tokens_on(map).any(|(_, token)| token.is_open_to(Audience::Party))
+    }
+
     pub fn tokens_on(&self, map: MapId) -> impl DoubleEndedIterator<Item = (TokenId, &Token)> {
         self.tokens.iter().filter(move |(_, token)| token.map == map).map(|(&id, token)| (id, token))
     }

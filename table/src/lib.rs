@@ -31,7 +31,7 @@ pub use board::{AMBIENTS, Board, Grid, PackRef};
 pub use error::{Error, Refusal};
 pub use event::{Event, Reply};
 pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, TokenId};
-pub use language::{Completion, colour_text, is_blank, point_text, quoted, reference};
+pub use language::{Completion, colour_text, is_blank, point_text, quoted, reference, shortened};
 pub use looking::Poses;
 pub use overlay::{Overlay, Shape};
 pub use packs::Importer;

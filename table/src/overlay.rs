@@ -51,6 +51,11 @@ pub enum Shape {
     },
 }
 
+impl Shape {
+    /// The width of a new drawing.
+    pub const PEN: f64 = 0.08;
+}
+
 impl Overlay {
     /// The corners of a cone, a line or a prop, clockwise, or the points of a drawing.
     pub fn points(&self) -> Vec<DVec2> {

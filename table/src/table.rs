@@ -61,14 +61,13 @@ impl Table {
         Ok(table.store.copy_to(path, &table.folder, &[])?)
     }
 
-    /// A game on one pack, or on an open grid, that is never saved.
-    pub fn in_memory(pack: Option<Arc<Pack>>) -> Result<Self> {
+    /// A game on one pack that is never saved.
+    pub fn in_memory(pack: Arc<Pack>) -> Result<Self> {
         let folder = Path::new(".").canonicalize().unwrap_or_default();
         let mut table = Self::on(Store::in_memory()?, None, folder, |file, _| Ok(file.to_owned()))?;
-        let name = pack.as_ref().map_or("Grid".to_owned(), |pack| pack.manifest().title.clone());
         let unsaved = PackRef { relative: String::new(), absolute: String::new(), fingerprint: 0 };
-        let board = Board::new(name, pack.as_ref().map(|_| unsaved));
-        table.packs.extend(pack.map(|pack| (0, (pack, PathBuf::new()))));
+        let board = Board::new(pack.manifest().title.clone(), Some(unsaved));
+        table.packs.insert(0, (pack, PathBuf::new()));
         let mut act = Act::new(&mut table, Person::Gm);
         let id = MapId(act.new_id()?);
         act.put(Record::Map(id, Some(board)))?;

@@ -48,6 +48,11 @@ pub struct Torch {
     pub cone: f64,
 }
 
+impl Torch {
+    /// What the word `torch` means, and how a new light shines.
+    pub(crate) const PLAIN: Self = Self { bright: 4.0, dim: 8.0, colour: Light::FLAME, cone: 360.0 };
+}
+
 impl Token {
     pub(crate) fn new(name: String, map: MapId, at: DVec2, colour: [u8; 3]) -> Self {
         Self {

@@ -246,8 +246,7 @@ impl App {
                     .and_then(|origin| Some(origin.file.canonicalize().ok()?.parent()?.to_owned()));
                 let folder = beside.or_else(dirs::document_dir).or_else(dirs::home_dir).unwrap_or_default();
                 let stem = keep::file_stem(&self.title().unwrap_or_default());
-                let path =
-                    keep::numbered(&folder, &stem, "fsgame").find(|path| !path.exists()).unwrap_or_default();
+                let path = keep::free_game_path(&folder, &stem);
                 self.starting = Some(Prompt::for_game_file(
                     "The game saves itself as you play, in this file",
                     "Start",

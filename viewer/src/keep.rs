@@ -68,7 +68,11 @@ pub(crate) fn file_stem(title: &str) -> String {
 }
 
 /// `stem.extension`, then `stem 2.extension`, and so on.
-pub(crate) fn numbered(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = PathBuf> {
+fn numbered(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = PathBuf> {
     let names = std::iter::once(String::new()).chain((2u32..).map(|number| format!(" {number}")));
     names.map(move |number| folder.join(format!("{stem}{number}.{extension}")))
+}
+
+pub(crate) fn free_game_path(folder: &Path, stem: &str) -> PathBuf {
+    numbered(folder, stem, "fsgame").find(|path| !path.exists()).unwrap_or_default()
 }

@@ -1,8 +1,8 @@
 //! The window, and the same frames without one.
 //!
-//! [`App`] holds all state and knows only egui: input moves its camera and, in a game, forms
-//! commands; a stage and a lens turn the result into a picture. The `window` module gives it winit's events and a surface, and draws only
-//! when something has changed. `render` and `bench` drive a stage with no app.
+//! [`App`] holds all state and knows only egui: input moves its camera and, in a game, forms commands;
+//! a stage and a lens turn the result into a picture. The `window` module gives it winit's events and a
+//! surface, and draws only when something has changed. `render` and `bench` drive a stage with no app.
 
 mod app;
 mod bench;

@@ -18,7 +18,7 @@ const TERRAIN: Colour = [150, 214, 110, 255];
 const CURTAIN: Colour = [236, 160, 210, 255];
 pub(crate) const OUTLINE: Colour = [214, 140, 255, 255];
 pub(crate) const EXIT: Colour = [70, 224, 190, 255];
-const CASING: Colour = [0, 0, 0, 150];
+pub(crate) const CASING: Colour = [0, 0, 0, 150];
 const TEXT: Colour = [255, 255, 255, 255];
 
 /// Sizes on screen, in logical pixels, below which a thing is left out as clutter.

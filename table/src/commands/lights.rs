@@ -8,7 +8,7 @@ use crate::act::Act;
 use crate::error::Result;
 use crate::game::Record;
 use crate::language::{Args, Word};
-use crate::{Board, point_text};
+use crate::{Board, Torch, point_text};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -18,7 +18,11 @@ pub(super) const COMMANDS: &[Command] = &[
         example: "light add 8,3 --radii 20ft,40ft --colour orange",
         is_gms: true,
         run: |act, args| {
-            let light = read(act, args, Light::new(args.word("X,Y").point()?, 4.0, 8.0))?;
+            let light = read(
+                act,
+                args,
+                Light::new(args.word("X,Y").point()?, Torch::PLAIN.bright, Torch::PLAIN.dim),
+            )?;
             walls::add_fixture(act, |id| Fixture::Light(Light { id, ..light })).map(|()| Value::Null)
         },
     },

@@ -56,7 +56,7 @@ pub(super) const COMMANDS: &[Command] = &[
     },
 ];
 
-pub(super) fn points(args: &Args) -> Result<Vec<DVec2>> {
+fn points(args: &Args) -> Result<Vec<DVec2>> {
     args.all("X,Y").map(Word::point).collect()
 }
 

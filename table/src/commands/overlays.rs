@@ -59,7 +59,7 @@ pub(super) const COMMANDS: &[Command] = &[
             };
             let points =
                 [Ok(DVec2::ZERO)].into_iter().chain(args.all("TO").map(from_start)).collect::<Result<_>>()?;
-            add(act, args, at, Shape::Drawing { points, width: 0.08 })
+            add(act, args, at, Shape::Drawing { points, width: Shape::PEN })
         },
     },
     Command {

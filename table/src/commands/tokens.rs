@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use farscroll_world::{Light, limits::RANGE};
+use farscroll_world::limits::RANGE;
 use serde_json::{Value, json};
 
 use super::{Command, moves};
@@ -11,7 +11,7 @@ use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word, fold};
 use crate::token::split_number;
-use crate::{PlayerId, Token, TokenId, Torch, colour_text, limits, pictures};
+use crate::{PictureId, PlayerId, Token, TokenId, Torch, colour_text, limits, pictures};
 
 /// For tokens with no owner. They are darker than the players' colours, so that nobody takes one for a friend.
 const PALETTE: [[u8; 3]; 6] =
@@ -129,6 +129,7 @@ fn add(act: &mut Act, args: &Args) -> Result<Value> {
     let colour = PALETTE[crc32fast::hash(fold(split_number(&name).0).as_bytes()) as usize % PALETTE.len()];
     let mut token = Token::new(name, act.map()?, args.word("X,Y").point()?, colour);
     read_traits(act, args, &mut token)?;
+    args.set("--picture", &mut token.picture, |word| picture(act, word))?;
     let (id, value) = (TokenId(act.new_id()?), json!({ "name": token.name, "at": token.at }));
     act.put(Record::Token(id, Some(token))).map(|()| value)
 }
@@ -146,6 +147,10 @@ fn set(act: &mut Act, args: &Args) -> Result<Value> {
     for (id, token) in &mut tokens {
         args.set("--name", &mut token.name, |word| free_name(act, word, Some(*id)))?;
         read_traits(act, args, token)?;
+    }
+    if let Some(word) = args.get("--picture") {
+        let picture = picture(act, word)?;
+        tokens.iter_mut().for_each(|(_, token)| token.picture = picture);
     }
     tokens
         .into_iter()
@@ -196,9 +201,15 @@ fn read_traits(act: &Act, args: &Args, token: &mut Token) -> Result<()> {
     args.set("--max-hp", &mut token.max_hp, |word| or_none(word, || word.whole(1..=*HIT_POINTS.end())))?;
     token.hp = token.hp.or(token.max_hp.filter(|_| !args.has("--hp") && args.has("--max-hp")));
 
-    let lit = token.light.unwrap_or(Torch { bright: 4.0, dim: 8.0, colour: Light::FLAME, cone: 360.0 });
+    let lit = token.light.unwrap_or(Torch::PLAIN);
     args.set("--light", &mut token.light, |word| {
-        let radii = || if word.is("torch") { Ok((4.0, 8.0)) } else { super::lights::radii(word, board) };
+        let radii = || {
+            if word.is("torch") {
+                Ok((Torch::PLAIN.bright, Torch::PLAIN.dim))
+            } else {
+                super::lights::radii(word, board)
+            }
+        };
         Ok(or_none(word, radii)?.map(|(bright, dim)| Torch { bright, dim, ..lit }))
     })?;
     match (&mut token.light, args.get("--light-colour").or(args.get("--cone"))) {
@@ -219,9 +230,12 @@ fn read_traits(act: &Act, args: &Args, token: &mut Token) -> Result<()> {
             token.markers.push(word.name()?);
         }
     }
-    args.set("--picture", &mut token.picture, |word| {
-        or_none(word, || Ok(pictures::import(&act.table.store, Path::new(&word.text), true)?.0))
-    })
+    Ok(())
+}
+
+/// Apart from the other traits, so that a file is read once for any number of tokens.
+fn picture(act: &Act, word: &Word) -> Result<Option<PictureId>> {
+    or_none(word, || Ok(pictures::import(&act.table.store, Path::new(&word.text), true)?.0))
 }
 
 fn copy(act: &mut Act, args: &Args) -> Result<Value> {

@@ -77,7 +77,8 @@ impl Grammar {
     }
 
     pub(super) fn option(&self, name: &str) -> Option<&Slot> {
-        self.slots.iter().find(|slot| slot.option == Some(&name.replace("color", "colour")))
+        let name = name.replace("color", "colour");
+        self.slots.iter().find(|slot| slot.option == Some(&name))
     }
 
     /// The slot for the word that has this many others before it, options apart.
@@ -156,7 +157,9 @@ impl Args {
         target: &mut T,
         read: impl FnOnce(&Word) -> Result<T>,
     ) -> Result<()> {
-        self.get(key).into_iter().next().map(read).transpose()?.into_iter().for_each(|value| *target = value);
+        if let Some(word) = self.get(key) {
+            *target = read(word)?;
+        }
         Ok(())
     }
 

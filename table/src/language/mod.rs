@@ -11,7 +11,7 @@ pub use complete::Completion;
 pub(crate) use grammar::{Args, Grammar, find};
 pub(crate) use help::help;
 pub use help::reference;
-pub use values::{colour_text, point_text};
+pub use values::{colour_text, point_text, shortened};
 pub(crate) use values::{fold, number};
 pub(crate) use words::{Word, numbered};
 pub use words::{is_blank, quoted};

@@ -49,12 +49,16 @@ pub(super) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a 
         .map(|best| best.1)
 }
 
+/// The first `letters` of a text, and an ellipsis if it has more.
+pub fn shortened(text: &str, letters: usize) -> String {
+    let start: String = text.chars().take(letters).collect();
+    if start.len() < text.len() { start + "…" } else { start }
+}
+
 impl Word {
     /// As errors repeat it.
     pub(crate) fn shown(&self) -> String {
-        let start: String = self.text.chars().take(limits::NAME_LETTERS).collect();
-        let more = if start.len() < self.text.len() { "…" } else { "" };
-        format!("\"{}{more}\"", start.replace(char::is_control, "?"))
+        format!("\"{}\"", shortened(&self.text, limits::NAME_LETTERS).replace(char::is_control, "?"))
     }
 
     /// Says that there is no such thing, and what was likely meant.

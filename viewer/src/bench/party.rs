@@ -60,7 +60,7 @@ fn rooms(map: &Map, has_walls: bool) -> Vec<String> {
 
 impl Party {
     pub(crate) fn gather(pack: Arc<Pack>) -> Result<(Table, Self), Refusal> {
-        let (mut table, map) = (Table::in_memory(Some(Arc::clone(&pack)))?, pack.map());
+        let (mut table, map) = (Table::in_memory(Arc::clone(&pack))?, pack.map());
         let (start, bounds) = (camera_at(map, 0.0).0.centre, map.layer().bounds());
         let window =
             (SCREEN.as_dvec2() / (native_zoom(map) * FIRST_SCALE)).min(bounds.size()).floor().max(DVec2::ONE);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use egui::text::LayoutJob;
 use egui::{Color32, Event, FontId, Key, Modifiers, RichText, Stroke, TextFormat, Ui};
-use farscroll_table::{Completion, Person, Reply};
+use farscroll_table::{Completion, Person, Reply, shortened};
 use serde_json::Value;
 
 use super::Play;
@@ -40,11 +40,6 @@ pub(super) struct Console {
     tabbed: Option<(usize, String)>,
 }
 
-fn shortened(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST).collect();
-    if start.len() < text.len() { start + "…" } else { start }
-}
-
 /// A reply's value without JSON's quotes, and with room to wrap.
 fn plain(value: &Value) -> String {
     let inner = |value: &Value| match value {
@@ -73,7 +68,7 @@ impl Console {
         let (wrong, reply) = match &reply.outcome {
             Ok(Value::Null) => (None, Ok(String::new())),
             Ok(Value::String(text)) => (None, Ok(text.clone())),
-            Ok(value) => (None, Ok(shortened(&plain(value)))),
+            Ok(value) => (None, Ok(shortened(&plain(value), LONGEST))),
             Err(refusal) => (refusal.span.clone(), Err(refusal.message.clone())),
         };
         self.has_news = true;
@@ -143,7 +138,7 @@ impl Entry {
     fn echo(&self) -> LayoutJob {
         let plain = TextFormat::simple(FontId::monospace(12.0), TEXT);
         let marked = TextFormat { color: ERROR, underline: Stroke::new(1.5, ERROR), ..plain.clone() };
-        let (mut job, line) = (LayoutJob::default(), shortened(&self.line));
+        let (mut job, line) = (LayoutJob::default(), shortened(&self.line, LONGEST));
         let wrong = self.wrong.clone().filter(|wrong| line.get(wrong.clone()).is_some()).unwrap_or(0..0);
         let missing = if self.wrong.as_ref().is_some_and(Range::is_empty) { " ?" } else { "" };
         job.append(&format!("> {}", &line[..wrong.start]), 0.0, plain.clone());

@@ -87,7 +87,7 @@ impl Play {
         let (last, here) = (game.token_of(gm), game.map_of(gm));
         if let Some(token) = last.map(|id| &game.tokens[&id]).filter(|token| Some(token.map) != here) {
             // If this fails, the game opens where the GM last was.
-            table.run(Person::Gm, &format!("token use {}", quoted(&token.name.clone())));
+            table.run(Person::Gm, &format!("token use {}", quoted(&token.name)));
         }
         let here = table.game().map_of(gm);
         let elsewhere = table.missing_packs().into_iter().filter(|(map, _)| Some(*map) != here);

@@ -43,7 +43,7 @@ fn shape(play: &Play, gesture: &Gesture, pointer: &Pointer) -> Option<(DVec2, Sh
         Tool::Draw => {
             let points =
                 gesture.points.iter().chain([&pointer.at]).map(|point| point - gesture.points[0]).collect();
-            (gesture.points[0], Shape::Drawing { points, width: 0.08 })
+            (gesture.points[0], Shape::Drawing { points, width: Shape::PEN })
         }
         _ => return None,
     })

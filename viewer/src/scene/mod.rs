@@ -26,6 +26,7 @@ const BARE_GROUND: [u8; 3] = [176, 170, 156];
 /// A GM's view wider than this, in square squares, is drawn without its lights.
 const WIDEST_LIT_VIEW: f64 = 320.0 * 200.0;
 const WHITE: Colour = [255; 4];
+const CLEAR: Colour = [0; 4];
 const CHOSEN: Colour = [255, 208, 84, 255];
 
 /// Whose eyes a game is drawn through.
@@ -207,7 +208,7 @@ impl Lens {
 fn ambient_light(table: &mut Table, map: MapId, ambient: [u8; 3]) -> Result<[f32; 3], Refusal> {
     /// The faintest light that shows anything must still show more than memory does.
     const FAINTEST: f32 = 0.4;
-    let lighting = table.scenery(map)?.pack().map(|pack| pack.manifest().lighting).unwrap_or_default();
+    let lighting = table.scenery(map)?.lighting();
     // Baked art is already as dark as its pack's ambient light makes it.
     let painted = if lighting.baked { lighting.ambient } else { [u8::MAX; 3] };
     let level =

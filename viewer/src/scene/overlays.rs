@@ -1,14 +1,13 @@
 //! Templates, drawings, notes, props and sounds; and pings, rulers and what is being dragged.
 
 use farscroll_renderer::{Colour, Mark, Place};
-use farscroll_table::{Audience, MapId, Overlay, OverlayId, Refusal, Shape};
+use farscroll_table::{Audience, MapId, Overlay, OverlayId, Refusal, Shape, shortened};
 use farscroll_world::{Mask, Rect};
 use glam::DVec2;
 
-use super::{CHOSEN, Hand, Live, Sheet, Sketch, WHITE, disc, with_alpha};
+use super::{CHOSEN, CLEAR, Hand, Live, Sheet, Sketch, WHITE, disc, with_alpha};
+use crate::overlay::CASING;
 
-const CLEAR: Colour = [0; 4];
-const CASING: Colour = [0, 0, 0, 150];
 const BLOCKED: Colour = [255, 92, 80, 255];
 /// Letters of a note that show under its pin. Its tooltip has the rest.
 const NOTE_START: usize = 22;
@@ -57,8 +56,7 @@ fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
     let mut pin = |text: &str, letter: &str| {
         let radius = sheet.pixels(0.22).clamp(4.0 * sheet.scale, 12.0 * sheet.scale);
         if radius > 7.0 * sheet.scale {
-            let mut start: String = text.chars().take(NOTE_START).collect();
-            start.extend((start.len() < text.len()).then_some('…'));
+            let start = shortened(text, NOTE_START);
             sheet.label(letter.to_owned(), Place::On(centre), radius * 1.3);
             sheet.label(
                 start,

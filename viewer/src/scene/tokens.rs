@@ -1,11 +1,11 @@
 //! Tokens, with their names, hit points and markers.
 
 use farscroll_renderer::{Colour, Mark, Place};
-use farscroll_table::{Audience, MapId, Refusal, Token, TokenId};
+use farscroll_table::{Audience, MapId, Refusal, Token, TokenId, shortened};
 use farscroll_world::{Rect, Vision};
 use glam::{DVec2, dvec2};
 
-use super::{CHOSEN, Live, Sheet, disc, with_alpha};
+use super::{CHOSEN, CLEAR, Live, Sheet, disc, with_alpha};
 
 /// A token fills this much of its square.
 const FILL: f64 = 0.9;
@@ -83,7 +83,7 @@ fn body(
     let rim_width = (radius * 0.08).clamp(sheet.scale, 4.0 * sheet.scale);
     let marks = &mut sheet.picture.marks;
     if is_chosen {
-        marks.push(disc(centre, radius + 4.0 * sheet.scale, 3.0 * sheet.scale, DARK.map(|_| 0), CHOSEN));
+        marks.push(disc(centre, radius + 4.0 * sheet.scale, 3.0 * sheet.scale, CLEAR, CHOSEN));
     }
     marks.push(disc(
         centre,
@@ -157,8 +157,7 @@ fn details(
         }
     }
     if has_name {
-        let mut name: String = token.name.chars().take(LONGEST_NAME).collect();
-        name.extend((name.len() < token.name.len()).then_some('…'));
+        let name = shortened(&token.name, LONGEST_NAME);
         let size = (radius * 0.4).clamp(10.0 * sheet.scale, 13.0 * sheet.scale);
         sheet.label(name, Place::Below(centre + DVec2::Y * (foot + 2.0 * scale)), size);
     }

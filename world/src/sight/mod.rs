@@ -78,6 +78,11 @@ impl Scenery {
         self.cells.fixtures.pack.as_ref()
     }
 
+    /// The pack's, or that of open ground.
+    pub fn lighting(&self) -> crate::Lighting {
+        self.pack().map(|pack| pack.manifest().lighting).unwrap_or_default()
+    }
+
     /// Where the map ends, if it does.
     pub fn edge(&self) -> Option<Rect> {
         self.pack()?.map().edge()

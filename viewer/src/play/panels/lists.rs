@@ -55,9 +55,7 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
     let (game, here) = (play.game(), play.map());
     let party: Vec<TokenId> =
         game.tokens.iter().filter(|(_, token)| !token.owners.is_empty()).map(|(&id, _)| id).collect();
-    let rows = game.maps.iter().map(|(&id, board)| {
-        (id, board.name.clone(), game.tokens_on(id).any(|(_, token)| token.is_open_to(Audience::Party)))
-    });
+    let rows = game.maps.iter().map(|(&id, board)| (id, board.name.clone(), game.has_party_on(id)));
     for (id, name, has_party) in rows.collect::<Vec<_>>() {
         egui::Frame::group(ui.style()).show(ui, |ui| {
             ui.set_width(ui.available_width());

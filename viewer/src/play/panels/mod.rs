@@ -87,10 +87,7 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
     if play.toast.is_some() || play.tool != Tool::Select {
         panel(ui, "hint", Align2::CENTER_TOP, vec2(0.0, BAR), |ui| hint(play, ui));
     }
-    let has_party = || {
-        play.map()
-            .is_some_and(|map| play.game().tokens_on(map).any(|(_, token)| token.is_open_to(Audience::Party)))
-    };
+    let has_party = || play.map().is_some_and(|map| play.game().has_party_on(map));
     if play.audience == Audience::Party && play.trouble.is_none() && !has_party() {
         centred(ui, "no party", |ui| {
             _ = ui.label("No token on this map has an owner, so the party sees nothing here now.")
@@ -161,8 +158,7 @@ fn bar(play: &mut Play, ui: &mut Ui) {
             "{} copy",
             table.path().and_then(|path| path.file_stem()).unwrap_or_default().to_string_lossy()
         );
-        let path =
-            keep::numbered(table.folder(), &stem, "fsgame").find(|path| !path.exists()).unwrap_or_default();
+        let path = keep::free_game_path(table.folder(), &stem);
         play.ask(Prompt::for_game_file("Save a copy of the game as", "Save", &path), |file| {
             format!("save copy {}", quoted(file))
         });

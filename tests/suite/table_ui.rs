@@ -176,6 +176,17 @@ fn through_a_players_eyes_the_mouse_has_only_their_rights() {
 }
 
 #[test]
+fn a_token_that_stands_on_a_light_is_taken_before_the_light() {
+    let mut party = Party::new();
+    party.ok("light add 2.5,4.5");
+    let mut seat = Seat::open(party.leave(), "game.fsgame", looking(dvec2(8.0, 5.0), 36.0));
+    seat.drag(&[(2.5, 4.5), (5.5, 4.5)]);
+    assert_eq!(seat.token("Ann").at, dvec2(5.5, 4.5));
+    seat.drag(&[(2.5, 4.5)]);
+    assert!(seat.shows("Light at 2.5,4.5"));
+}
+
+#[test]
 fn each_tool_forms_its_command() {
     let mut seat = Seat::new();
     let drags = [

@@ -115,12 +115,13 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
 
 fn press(play: &mut Play, pointer: &Pointer) {
     let mut holds = Held::Nothing;
-    if let Some(at) = pointer.light().filter(|_| matches!(play.tool, Tool::Select | Tool::Light)) {
+    let token = pointer.token(play).filter(|id| play.game().tokens[id].is_open_to(play.who().into()));
+    let takes_light = play.tool == Tool::Light || play.tool == Tool::Select && token.is_none();
+    if let Some(at) = pointer.light().filter(|_| takes_light) {
         play.chosen = Some(Chosen::Light(at));
         return;
     }
     if play.tool == Tool::Select {
-        let token = pointer.token(play).filter(|id| play.game().tokens[id].is_open_to(play.who().into()));
         if let Some(door) = pointer.door(play) {
             let verb = if door.state == DoorState::Open { "close" } else { "open" };
             let middle = door.segment().middle();

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options};
+use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options, Pattern};
+use farscroll_table::quoted;
 use farscroll_viewer::Overlays;
 use farscroll_world::{DVec2, UVec2, limits};
 
 /// Makes a tabletop map of any size feel like one endless scene.
 ///
-/// With no command, opens the window on the built-in map.
+/// With no command, opens the window on the built-in labyrinth.
 #[derive(Parser)]
 #[command(version)]
 pub struct Cli {
@@ -24,6 +25,8 @@ pub enum Command {
     Chunk(Chunk),
     /// Start a game
     New(New),
+    /// Start a game in an endless labyrinth
+    Maze(Maze),
     /// Run commands in a game as the GM, and save it
     Run(Run),
     /// Print the reference of the commands that `run` and the console take
@@ -42,7 +45,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Chunk {
-    /// JPEG, PNG, WebP or Universal VTT files
+    /// JPEG, PNG, WebP or Universal VTT files; with --by file, also folders of them and painted tiles
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The pack to write
@@ -59,6 +62,12 @@ pub struct Chunk {
     /// A tag for every chunk; repeat it for more
     #[arg(long = "tag", value_name = "TAG", value_parser = tag)]
     tags: Vec<String>,
+    /// With --by file: the squares that exits are at, as in 5-6 or "top:3,8 left:3" [default: 3,8 for pictures]
+    #[arg(long, value_name = "SQUARES")]
+    exits: Option<Pattern>,
+    /// With --by file: ink is darker than this percentage of the paper's brightness [default: 62]
+    #[arg(long, value_name = "PERCENT", value_parser = threshold)]
+    threshold: Option<f64>,
     /// JPEG quality of the tiles, from 1 to 100
     #[arg(long, default_value_t = Encoding::DEFAULT_QUALITY, value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: u8,
@@ -91,7 +100,7 @@ pub struct Import {
 enum By {
     /// On grid lines, every --size squares
     Grid,
-    /// Nowhere: each input is one chunk
+    /// Nowhere: each input is one chunk, as geomorphs need
     File,
 }
 
@@ -114,6 +123,50 @@ pub struct New {
     /// Print what `info --json` would
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Maze {
+    /// Packs of geomorphs, or folders of tiles, whose packs are saved beside the game [default: built-in]
+    #[arg(value_name = "PACK")]
+    packs: Vec<String>,
+    /// The game to write
+    #[arg(short, long, value_name = "GAME")]
+    pub output: PathBuf,
+    /// The same seed gives the same labyrinth [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The tiles to use, as in "(cave or crypt) and not water"
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    tags: Option<String>,
+    /// Forget ground that no token sees or is near, and bring it back different
+    #[arg(long)]
+    shifting: bool,
+    /// How often a passage turns [default: 50]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
+    twisty: Option<u8>,
+    /// How many loops there are [default: 50]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
+    connected: Option<u8>,
+    /// Print what the command `maze show` gives
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Maze {
+    /// The command that adds it.
+    pub fn command(&self) -> String {
+        let options = [
+            self.seed.map(|seed| format!("--seed {seed}")),
+            self.tags.as_ref().map(|query| format!("--tags {}", quoted(query))),
+            self.shifting.then(|| "--shifting".to_owned()),
+            self.twisty.map(|percent| format!("--twisty {percent}")),
+            self.connected.map(|percent| format!("--connected {percent}")),
+        ];
+        let words: Vec<String> =
+            self.packs.iter().map(|pack| quoted(pack)).chain(options.into_iter().flatten()).collect();
+        format!("maze add Labyrinth {}", words.join(" "))
+    }
 }
 
 #[derive(Args)]
@@ -140,8 +193,11 @@ pub struct Sight {
 
 #[derive(Args)]
 pub struct Info {
-    /// A game, a pack, or the folder that one was unzipped to
+    /// A game, a pack, the folder that one was unzipped to, or `built-in`
     pub file: PathBuf,
+    /// Draw a contact sheet of the chunks, with their walls, doors and passages
+    #[arg(long, value_name = "PNG")]
+    pub sheet: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -182,7 +238,7 @@ pub struct View {
 
 #[derive(Args)]
 pub struct Render {
-    /// A game, a pack, or the folder that one was unzipped to [default: the built-in map]
+    /// A game, a pack, or the folder that one was unzipped to [default: the built-in labyrinth]
     pub file: Option<PathBuf>,
     /// The picture to write
     #[arg(short, long, value_name = "PNG")]
@@ -205,7 +261,7 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Bench {
-    /// A pack, the folder that it was unzipped to, or a game for its map
+    /// A pack, the folder that it was unzipped to, or a game for its map or its labyrinth
     pub file: PathBuf,
     /// What is drawn
     #[arg(long, value_enum, default_value_t = BenchScene::Art)]
@@ -258,6 +314,10 @@ impl Cli {
         if let Some(Command::Chunk(Chunk { by: By::File, size: Some(_), .. })) = cli.command {
             clap::Error::raw(ErrorKind::ArgumentConflict, "--size has no meaning with --by file\n").exit();
         }
+        if matches!(&cli.command, Some(Command::Chunk(chunk @ Chunk { by: By::Grid, .. })) if chunk.exits.is_some() || chunk.threshold.is_some())
+        {
+            clap::Error::raw(ErrorKind::ArgumentConflict, "--exits and --threshold need --by file\n").exit();
+        }
         cli
     }
 }
@@ -270,6 +330,8 @@ impl Chunk {
                 By::File => Cutting::File,
             },
             tags: self.tags.clone(),
+            exits: self.exits.clone(),
+            threshold: self.threshold,
             encoding: if self.lossless { Encoding::Lossless } else { Encoding::Lossy(self.quality) },
             ..self.import.options()
         }
@@ -297,6 +359,10 @@ fn number(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, Strin
 
 fn pitch(text: &str) -> Result<f64, String> {
     number(text, limits::PX_PER_SQUARE)
+}
+
+fn threshold(text: &str) -> Result<f64, String> {
+    number(text.trim_end_matches('%'), 1.0..=99.0)
 }
 
 fn zoom(text: &str) -> Result<f64, String> {

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use farscroll_table::{Audience, Table, is_game, read_eyes, run_script};
-use farscroll_viewer::{self as viewer, Subject, Viewpoint};
-use farscroll_world::Pack;
+use farscroll_table::{Audience, BUILT_IN, Table, is_game, read_eyes, run_script};
+use farscroll_viewer::{self as viewer, Course, Subject, Viewpoint};
+use farscroll_world::{Land, Pack, SetSummary, limits};
 use serde_json::{Value, json};
 
 use crate::{args, print};
@@ -23,17 +23,20 @@ fn read(file: &Path) -> Result<Table> {
     })
 }
 
-/// That of the map that the GM is on. `None` for an open grid.
-fn pack_of(table: &mut Table) -> Result<Option<Arc<Pack>>> {
-    Ok(table.scenery(table.game().gm_map())?.pack().cloned())
+/// That of the map that the GM is on.
+fn land_of(table: &mut Table) -> Result<Arc<Land>> {
+    Ok(Arc::clone(table.scenery(table.game().gm_map())?.land()))
 }
 
-pub fn pack(file: &Path) -> Result<Arc<Pack>> {
+pub fn course(file: &Path) -> Result<Course> {
     if !is_game(file) {
-        return Ok(viewer::open_pack(file)?.into());
+        return Ok(Course::Pack(viewer::open_pack(file)?.into()));
     }
-    pack_of(&mut read(file)?)?
-        .with_context(|| format!("{}: its map is an open grid, with no art", file.display()))
+    let mut table = read(file)?;
+    let land = land_of(&mut table)?;
+    let pack = land.pack().cloned().map(Course::Pack);
+    let course = pack.or(land.labyrinth().map(|_| Course::Labyrinth(Box::new(table))));
+    course.with_context(|| format!("{}: its map is neither a pack's nor a labyrinth", file.display()))
 }
 
 fn warn_of_missing_packs(table: &mut Table) {
@@ -43,7 +46,7 @@ fn warn_of_missing_packs(table: &mut Table) {
 pub fn new(args: &args::New) -> Result<()> {
     Table::create(&args.output, &args.packs, viewer::importer)?;
     if args.json {
-        return info(&args.output, true);
+        return info(&args.output, None, true);
     }
     let table = Table::open_to_read(&args.output)?;
     let maps: Vec<&str> = table.game().maps.values().map(|board| board.name.as_str()).collect();
@@ -71,14 +74,56 @@ pub fn run(args: args::Run) -> Result<ExitCode> {
     })
 }
 
-/// For a game: the pack of the map that the GM is on, and then the game's own lists.
-pub fn info(file: &Path, is_json: bool) -> Result<()> {
-    if !is_game(file) {
-        let summary = viewer::open_pack(file)?.summary()?;
-        return Ok(if is_json { print::json(&summary) } else { print::summary(&summary) }?);
+pub fn maze(args: &args::Maze) -> Result<()> {
+    let game = args.output.display();
+    let made = Table::create_by(&args.output, &[args.command()], viewer::importer)?;
+    let left_out: Vec<&str> =
+        made["left_out"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    if !left_out.is_empty() {
+        eprintln!(
+            "note: {game}: these tiles fit no others, by size or by exits: {}",
+            print::some_of(&left_out)
+        );
     }
-    let mut table = read(file)?;
-    let summary = pack_of(&mut table)?.map(|pack| pack.summary()).transpose()?;
+    if args.json {
+        return Ok(print::json(&made)?);
+    }
+    let (kind, seed, at) =
+        (if made["shifting"] == true { "shifting" } else { "fixed" }, &made["seed"], &made["entrance"]);
+    Ok(print::line(&format!(
+        "{game}: a {kind} labyrinth of seed {seed}, with its entrance at {},{}",
+        at[0], at[1]
+    ))?)
+}
+
+/// Prints what is known of a pack, or with `is_json` returns it.
+fn describe(pack: Option<&Arc<Pack>>, is_json: bool) -> Result<Value> {
+    let summary = pack.map(|pack| pack.summary()).transpose()?;
+    let is_set = |pack: &&Arc<Pack>| pack.manifest().is_set && pack.manifest().chunks <= limits::GEOMORPHS;
+    let set = pack.filter(is_set).map(SetSummary::of).transpose()?;
+    if !is_json {
+        summary.as_ref().map(print::summary).transpose()?;
+        set.as_ref().map(print::set).transpose()?;
+    }
+    let mut value = json!(summary.unwrap_or_default());
+    set.into_iter().for_each(|set| value["geomorphs"] = json!(set));
+    Ok(value)
+}
+
+/// For a game: the pack of the map that the GM is on, and then the game's own lists.
+pub fn info(file: &Path, sheet: Option<&Path>, is_json: bool) -> Result<()> {
+    let mut table = is_game(file).then(|| read(file)).transpose()?;
+    let pack = match table.as_mut().map(land_of).transpose()? {
+        Some(land) => land.shelf().packs().next().filter(|_| !land.is_open_ground()).cloned(),
+        None if file == Path::new(BUILT_IN) && !file.exists() => Some(viewer::builtin()?),
+        None => Some(viewer::open_pack(file)?.into()),
+    };
+    if let Some(sheet) = sheet {
+        let pack = pack.as_ref().with_context(|| format!("{}: its map has no pack", file.display()))?;
+        viewer::contact_sheet(pack, sheet)?;
+    }
+    let mut value = describe(pack.as_ref(), is_json)?;
+    let Some(mut table) = table else { return Ok(if is_json { print::json(&value) } else { Ok(()) }?) };
     warn_of_missing_packs(&mut table);
     let game = table.game();
     let lists: [(&str, Vec<&str>); 3] = [
@@ -87,12 +132,10 @@ pub fn info(file: &Path, is_json: bool) -> Result<()> {
         ("Tokens", game.tokens.values().map(|token| token.name.as_str()).collect()),
     ];
     if !is_json {
-        summary.as_ref().map(print::summary).transpose()?;
         return Ok(print::table(&lists.map(|(name, list)| {
             (name, if list.is_empty() { "none".to_owned() } else { list.join(", ") })
         }))?);
     }
-    let mut value: Value = json!(summary.unwrap_or_default());
     lists.into_iter().for_each(|(name, list)| value[name.to_lowercase()] = list.into());
     Ok(print::json(&value)?)
 }
@@ -111,19 +154,17 @@ pub fn sight(args: &args::Sight) -> Result<()> {
 /// What `render` is to draw.
 pub fn subject(args: &args::Render) -> Result<Subject> {
     let game = args.file.as_deref().filter(|file| is_game(file));
-    let mut table = match (game, &args.player) {
-        (Some(file), _) => Table::open_to_read(file)?,
-        (None, Some(_)) => bail!("--as needs a game; `farscroll new` makes one, and --eye works on a pack"),
-        (None, None) => {
-            let pack = args.file.as_deref().map_or_else(viewer::builtin, viewer::open_pack)?;
-            match args.eye {
-                Some(_) => Table::in_memory(pack.into())?,
-                None => return Ok(pack.into()),
-            }
+    let mut table = match (&args.file, game) {
+        (None, _) => viewer::builtin_labyrinth(Some(1))?,
+        (_, Some(file)) => Table::open_to_read(file)?,
+        _ if args.player.is_some() => {
+            bail!("--as needs a game; `farscroll new` makes one, and --eye works on a pack")
         }
+        (Some(file), _) if args.eye.is_some() => read(file)?,
+        (Some(file), _) => return Ok(viewer::open_pack(file)?.into()),
     };
     if args.art_only {
-        return Ok(Subject::Art(pack_of(&mut table)?));
+        return Ok(Subject::Art(land_of(&mut table)?));
     }
     let audience = args.player.as_deref().map_or(Ok(Audience::Gm), |name| table.game().audience_named(name));
     let audience =

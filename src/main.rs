@@ -84,9 +84,10 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
         }
         Some(Command::Chunk(args)) => chunk(&args)?,
         Some(Command::New(args)) => games::new(&args)?,
+        Some(Command::Maze(args)) => games::maze(&args)?,
         Some(Command::Run(args)) => return games::run(args),
         Some(Command::Commands) => print::line(farscroll_table::reference().trim_end())?,
-        Some(Command::Info(args)) => games::info(&args.file, args.json)?,
+        Some(Command::Info(args)) => games::info(&args.file, args.sheet.as_deref(), args.json)?,
         Some(Command::Sight(args)) => games::sight(&args)?,
         Some(Command::Render(args)) => {
             viewer::render(games::subject(&args)?, &args.framing.framing(), args.size, &args.output)?;
@@ -97,7 +98,7 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
                 args::BenchScene::Art => viewer::BenchScene::Art,
                 args::BenchScene::Lit => viewer::BenchScene::Lit,
             };
-            let report = fly(games::pack(&args.file)?, scene, args.frames, started)?;
+            let report = fly(games::course(&args.file)?, scene, args.frames, started)?;
             if args.json { print::json(&report) } else { print::bench(&report) }?;
         }
     }
@@ -114,20 +115,20 @@ fn chunk(args: &args::Chunk) -> Result<()> {
     for (input, note) in report.notes {
         eprintln!("note: {}: {note}", input.display());
     }
-    let pack = Pack::open(&args.output)?;
     if args.json {
-        print::json(&pack.summary()?)?;
-    } else {
-        let (size, chunks) = (pack.map().layer().bounds().size().ceil(), pack.manifest().chunks);
-        let bytes = DecimalBytes(args.output.metadata()?.len());
-        let plural = if chunks == 1 { "" } else { "s" };
-        print::line(&format!(
-            "{}: {} x {} squares in {chunks} chunk{plural}, {bytes}",
-            args.output.display(),
-            size.x,
-            size.y
-        ))?;
+        return games::info(&args.output, None, true);
     }
+    let pack = Pack::open(&args.output)?;
+
+    let (size, chunks) = (pack.map().layer().bounds().size().ceil(), pack.manifest().chunks);
+    let bytes = DecimalBytes(args.output.metadata()?.len());
+    let plural = if chunks == 1 { "" } else { "s" };
+    print::line(&format!(
+        "{}: {} x {} squares in {chunks} chunk{plural}, {bytes}",
+        args.output.display(),
+        size.x,
+        size.y
+    ))?;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use farscroll_table::Failure;
 use farscroll_viewer::BenchReport;
-use farscroll_world::Summary;
+use farscroll_world::{SetSummary, Summary};
 use serde::Serialize;
 
 /// A reader that has gone away, as `head` does, is not a failure.
@@ -48,6 +48,36 @@ pub fn summary(summary: &Summary) -> io::Result<()> {
         ("Lights", summary.lights.to_string()),
         ("Tags", if tags.is_empty() { "none".to_owned() } else { tags.join(", ") }),
     ])
+}
+
+/// The first few of some names.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 12;
+    let first: Vec<String> =
+        names.iter().take(MOST).map(|name| name.as_ref().replace(char::is_control, " ")).collect();
+    first.join(", ")
+        + &if names.len() > MOST { format!(", and {} more", names.len() - MOST) } else { String::new() }
+}
+
+pub fn set(set: &SetSummary) -> io::Result<()> {
+    for (heading, counts) in
+        [("Tiles by tag", &set.tag_counts), ("Tiles by size and exits", &set.exit_patterns)]
+    {
+        line(&format!("\n{heading}"))?;
+        counts.iter().try_for_each(|(what, count)| {
+            line(&format!("{count:5}  {}", what.replace(char::is_control, " ")))
+        })?;
+    }
+    let untraced = set.tiles.iter().filter(|tile| tile.tags.iter().any(|tag| tag == "untraced"));
+    let untraced: Vec<&str> = untraced.map(|tile| &*tile.name).collect();
+    let rows = [
+        ("Lacks", if set.lacks.is_empty() { "nothing".to_owned() } else { set.lacks.join(", ") }),
+        ("Untraced", some_of(&untraced)),
+        ("Labyrinth", set.refusal.clone().unwrap_or("these tiles can make one".to_owned())),
+        ("Left out", some_of(&set.left_out)),
+    ];
+    line("")?;
+    table(&rows.into_iter().filter(|(_, text)| !text.is_empty()).collect::<Vec<_>>())
 }
 
 /// The line that was refused, with a mark under the wrong word.

@@ -1,10 +1,14 @@
-//! The built-in map: a plan in text, and the art that is painted from it.
-//!
-//! In the plan, `#` is rock, `.` flagstones, `=` boards, `r` a rug, `~` water, `+` a door, `o` a
-//! pillar and `*` a brazier.
+//! The built-in geomorphs, as the texts of their painted cells. `docs/geomorphs.md` has the legend.
 
-mod paint;
-mod plan;
+use std::path::Path;
 
-pub use paint::{PX_PER_SQUARE, paint};
-pub use plan::{Plan, TITLE};
+use include_dir::{Dir, include_dir};
+
+pub const TITLE: &str = "Built-in geomorphs";
+
+static TILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/tiles");
+
+/// Each tile's file and its text, theme by theme.
+pub fn tiles() -> Vec<(&'static Path, &'static [u8])> {
+    TILES.dirs().flat_map(Dir::files).map(|file| (file.path(), file.contents())).collect()
+}

@@ -210,19 +210,19 @@ impl Cut {
             };
             chunk.lights = lights.iter().map(moved).collect();
         }
-        let has_door = chunk.doors.iter().any(|door| door.kind == DoorKind::Door);
-        let automatic = [has_door.then_some("door"), (!chunk.lights.is_empty()).then_some("light")];
-        chunk.tags = family
-            .tags
-            .iter()
-            .map(String::as_str)
-            .chain(automatic.into_iter().flatten())
-            .map(str::to_owned)
-            .collect();
-        chunk.tags.sort();
-        chunk.tags.dedup();
+        chunk.tags = family.tags.to_vec();
+        settle_tags(&mut chunk);
         (chunk, at)
     }
+}
+
+/// Adds the tags for what a chunk holds, and puts them all in order.
+pub(crate) fn settle_tags(chunk: &mut Chunk) {
+    let has_door = chunk.doors.iter().any(|door| door.kind == DoorKind::Door);
+    let automatic = [has_door.then_some("door"), (!chunk.lights.is_empty()).then_some("light")];
+    chunk.tags.extend(automatic.into_iter().flatten().map(str::to_owned));
+    chunk.tags.sort();
+    chunk.tags.dedup();
 }
 
 /// As a spreadsheet would name it: A1, B1, and on to AA1.

@@ -27,6 +27,8 @@ pub enum Cause {
     WebP(String),
     #[error("damaged Universal VTT: {0}")]
     Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Unsound(#[from] farscroll_world::Fault),
     #[error("{0}")]
     Refused(String),
     #[error("cancelled; nothing was written")]

@@ -28,7 +28,12 @@ impl Input {
     pub(crate) fn open(path: &Path, meter: Meter) -> Result<Self, Cause> {
         let kind = path.metadata()?.file_type();
         if !kind.is_file() {
-            refuse!("it is a {}, not a file", if kind.is_dir() { "folder" } else { "pipe or device" });
+            let what = if kind.is_dir() {
+                "a folder, not a file; `chunk --by file` takes a folder of tiles"
+            } else {
+                "a pipe or device, not a file"
+            };
+            refuse!("it is {what}");
         }
         Ok(Self::new(File::open(path)?, meter)?)
     }

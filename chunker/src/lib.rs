@@ -18,13 +18,15 @@ mod progress;
 mod pyramid;
 mod raster;
 mod scene;
+mod set;
 mod source;
 mod strip;
 mod uvtt;
 
 pub use error::{Cause, Error};
 pub use grid::assumed_grid_note;
-pub use job::{Report, chunk, chunk_painted};
+pub use job::{Report, chunk, chunk_cells, chunk_painted};
 pub use options::{Cutting, Encoding, OpenPortals, Options};
 pub use progress::Progress;
 pub use scene::Scene;
+pub use set::Pattern;

@@ -17,6 +17,10 @@ pub struct Options {
     pub open_portals: OpenPortals,
     /// The art of a Universal VTT file, in place of its own.
     pub image: Option<PathBuf>,
+    /// Those of geomorphs, in place of the usual ones.
+    pub exits: Option<crate::Pattern>,
+    /// Ink is darker than this percentage of the paper's brightness.
+    pub threshold: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

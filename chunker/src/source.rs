@@ -9,6 +9,7 @@ use crate::decode::Picture;
 use crate::error::refuse;
 use crate::input::Input;
 use crate::progress::Meter;
+use crate::set::Traced;
 use crate::uvtt::{self, Image, Uvtt};
 use crate::{Cause, Options, Scene, grid};
 
@@ -16,6 +17,8 @@ pub(crate) struct Source {
     pub(crate) picture: Picture,
     pub(crate) art: Art,
     pub(crate) scene: Scene,
+    /// The ground that becomes chunks, in squares.
+    pub(crate) bounds: Rect,
     pub(crate) grid_assumed: bool,
     /// The picture's file, if that is not the input itself.
     pub(crate) linked_image: Option<PathBuf>,
@@ -83,9 +86,11 @@ impl Source {
             orientation: picture.orientation,
             px_per_square,
             origin: grid::origin(crossing),
+            painted: None,
         };
         scene.regrid(DVec2::ONE, art.origin);
-        Ok(Self { picture, art, scene, grid_assumed: false, linked_image: None, notes: Vec::new() })
+        let bounds = Rect::new(art.origin, picture.upright_size() / px_per_square);
+        Ok(Self { picture, art, scene, bounds, grid_assumed: false, linked_image: None, notes: Vec::new() })
     }
 
     fn from_uvtt(mut file: Uvtt, path: &Path, options: &Options, meter: Meter) -> Result<Self, Cause> {
@@ -128,7 +133,14 @@ impl Source {
         Ok(Self { linked_image, notes, ..Self::new(picture, file.scene, pitch, crossing)? })
     }
 
-    pub(crate) fn bounds(&self) -> Rect {
-        Rect::new(self.art.origin, self.picture.upright_size() / self.art.px_per_square)
+    /// Makes a plain picture the geomorph that it was found to be.
+    pub(crate) fn take_tracing(&mut self, traced: &mut Traced) {
+        self.art.px_per_square = traced.within.size() / traced.size;
+        self.art.origin = -traced.within.min / self.art.px_per_square + 0.0;
+        (self.scene, self.bounds) = (std::mem::take(&mut traced.scene), Rect::new(DVec2::ZERO, traced.size));
+        self.grid_assumed = false;
+        let untraced =
+            |why: &String| format!("could not be traced, since {why}; it has its exits, but no walls inside");
+        self.notes = traced.failure.iter().map(untraced).collect();
     }
 }

@@ -7,7 +7,9 @@ use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::history::{Change, Stack, Step};
 use crate::language::Word;
-use crate::{Audience, Board, Event, Game, MapId, Person, PlayerId, Reply, Table, Token, TokenId};
+use crate::{
+    Audience, Board, Event, Game, MapId, Person, PlayerId, Reply, Table, Token, TokenId, travel, upkeep,
+};
 
 pub(crate) struct Act<'a> {
     pub(crate) table: &'a mut Table,
@@ -59,7 +61,7 @@ impl<'a> Act<'a> {
     }
 
     pub(crate) fn put(&mut self, after: Record) -> Result<()> {
-        let before = self.game().current(&after);
+        let before = self.table.current(&after)?;
         if before != after {
             self.table.put(after.clone())?;
             self.step.changes.push(Change { before, after });
@@ -69,7 +71,7 @@ impl<'a> Act<'a> {
 
     /// For what undo leaves alone.
     pub(crate) fn put_quietly(&mut self, record: Record) -> Result<()> {
-        if self.game().current(&record) == record { Ok(()) } else { self.table.put(record) }
+        if self.table.current(&record)? == record { Ok(()) } else { self.table.put(record) }
     }
 
     pub(crate) fn count(&mut self, counter: Setting) -> Result<u32> {
@@ -141,10 +143,22 @@ impl<'a> Act<'a> {
 
     /// Does what follows from the changes.
     pub(crate) fn finish(mut self, value: Value) -> Result<Reply> {
-        let Step { changes, walks, fog, .. } = &self.step;
-        let mut events: Vec<Event> = changes.iter().filter_map(|change| Event::of(change, walks)).collect();
+        let mut changes = self.step.changes.clone();
+        upkeep::settle(&mut self, &changes)?;
+        let mut events: Vec<Event> =
+            self.step.changes.iter().filter_map(|change| Event::of(change, &self.step.walks)).collect();
+        events.dedup();
+        let mut has_fog_changed =
+            self.explores && self.table.explore(&self.step)? || !self.step.fog.is_empty();
+        if self.can_be_undone {
+            let (carried, is_theirs) = travel::go_on(&mut self)?;
+            upkeep::settle(&mut self, &carried)?;
+            has_fog_changed |= self.table.explore(&Step { changes: carried.clone(), ..Step::default() })?;
+            self.step.changes.extend(carried.iter().filter(|_| is_theirs).cloned());
+            changes.extend(carried);
+        }
         events.append(&mut self.events);
-        if self.explores && self.table.explore(&self.step)? || !fog.is_empty() {
+        if upkeep::shift(&mut self, &changes)? || has_fog_changed {
             self.table.note_change();
             events.push(Event::Fog);
         }

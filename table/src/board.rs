@@ -9,8 +9,13 @@ pub const AMBIENTS: [(&str, Option<[u8; 3]>); 4] =
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Board {
     pub name: String,
-    /// Without one, the map is an open grid with no end.
+    /// The one that lies as it was laid out.
     pub pack: Option<PackRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub maze: Option<farscroll_world::Maze>,
+    /// With neither of those, whether it ends where its pieces do. If not, it is an open grid.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends: bool,
     /// How many `units` a square is.
     pub scale: f64,
     pub units: String,
@@ -38,10 +43,23 @@ pub struct PackRef {
 }
 
 impl Board {
-    pub(crate) fn new(name: String, pack: Option<PackRef>) -> Self {
-        // Most art has its grid drawn in.
-        let grid = if pack.is_some() { Grid::Hidden } else { Grid::Shown };
-        Self { name, pack, scale: 5.0, units: "ft".to_owned(), grid, ambient: None }
+    pub(crate) fn open_grid(name: String) -> Self {
+        let units = "ft".to_owned();
+        Self {
+            name,
+            pack: None,
+            maze: None,
+            ends: false,
+            scale: 5.0,
+            units,
+            grid: Grid::Shown,
+            ambient: None,
+        }
+    }
+
+    /// Most art has its grid drawn in.
+    pub(crate) fn on_art(name: String) -> Self {
+        Self { grid: Grid::Hidden, ..Self::open_grid(name) }
     }
 
     /// A length in squares, in this map's units.

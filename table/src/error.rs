@@ -50,6 +50,12 @@ impl From<farscroll_world::Error> for Refusal {
     }
 }
 
+impl From<farscroll_world::Trouble> for Refusal {
+    fn from(trouble: farscroll_world::Trouble) -> Self {
+        Self::about_pack(trouble)
+    }
+}
+
 impl From<Error> for Refusal {
     fn from(cause: Error) -> Self {
         Self::new(cause)

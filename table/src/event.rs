@@ -24,6 +24,14 @@ pub enum Event {
         #[serde(rename = "path", serialize_with = "path_only")]
         walk: Walk,
     },
+    /// By a portal, or out of a labyrinth.
+    TokenSent {
+        token: String,
+        map: String,
+        at: DVec2,
+        #[serde(skip)]
+        id: crate::TokenId,
+    },
     TokenChanged {
         token: String,
     },
@@ -49,6 +57,12 @@ pub enum Event {
     Player {
         name: String,
     },
+    /// Chunks were laid, taken up or changed.
+    Ground,
+    Portal {
+        at: DVec2,
+    },
+    Survival,
     Fog,
     Ping {
         at: DVec2,
@@ -80,10 +94,12 @@ impl Event {
             (Record::Token(_, Some(old)), Record::Token(_, None)) => {
                 Self::TokenRemoved { token: old.name.clone() }
             }
-            (_, Record::Token(id, Some(new))) => match walks.iter().find(|walk| walk.token == *id) {
-                Some(walk) => Self::TokenMoved { token: new.name.clone(), walk: walk.clone() },
-                None => Self::TokenChanged { token: new.name.clone() },
-            },
+            (_, Record::Token(id, Some(new))) => {
+                match walks.iter().find(|walk| walk.token == *id && walk.ends_at(new)) {
+                    Some(walk) => Self::TokenMoved { token: new.name.clone(), walk: walk.clone() },
+                    None => Self::TokenChanged { token: new.name.clone() },
+                }
+            }
             (_, Record::Fixture(_, Some(fixture))) | (Record::Fixture(_, Some(fixture)), _) => {
                 let at = farscroll_world::tidy(fixture.bounds().centre());
                 match fixture {
@@ -102,6 +118,11 @@ impl Event {
             (_, Record::Player(_, Some(player))) | (Record::Player(_, Some(player)), _) => {
                 Self::Player { name: player.name.clone() }
             }
+            (_, Record::Piece(..) | Record::Block(..)) => Self::Ground,
+            (_, Record::Portal(_, Some(portal))) | (Record::Portal(_, Some(portal)), _) => {
+                Self::Portal { at: portal.at }
+            }
+            (_, Record::Trek(..)) => Self::Survival,
             (_, Record::Setting(Setting::SeparateFog, _)) => Self::Fog,
             _ => return None,
         })

@@ -29,6 +29,9 @@ impl Table {
                 }
                 Record::Token(_, Some(Token { map, .. }))
                 | Record::Map(map, Some(_))
+                | Record::Shelf(map, _)
+                | Record::Piece((map, _), _)
+                | Record::Block((map, _), _)
                 | Record::Fixture((map, _), _) => _ = touched.insert(*map, None),
                 _ => {}
             }
@@ -37,6 +40,12 @@ impl Table {
         let returned = step.walks.iter().filter(|walk| walk.path.first() == walk.path.last());
         touched.extend(returned.map(|walk| (self.game.tokens[&walk.token].map, None)));
         touched.extend(step.fog.iter().map(|edit| (edit.place.0, None)));
+        let walks: Vec<Walk> = step
+            .walks
+            .iter()
+            .filter(|walk| self.game.tokens.get(&walk.token).is_some_and(|token| walk.ends_at(token)))
+            .cloned()
+            .collect();
         let mut is_new = false;
         for (map, only) in touched {
             let ids =
@@ -44,7 +53,7 @@ impl Table {
             let looks = |token: &Token| token.is_open_to(Audience::Party) && token.sight > 0.0;
             let lookers: Vec<TokenId> = ids.into_iter().filter(|id| looks(&self.game.tokens[id])).collect();
             if !lookers.is_empty() {
-                is_new |= self.explore_along(map, &lookers, &step.walks)?;
+                is_new |= self.explore_along(map, &lookers, &walks)?;
                 is_new |= self.look(map, &lookers, &Poses::default())?;
             }
         }
@@ -89,6 +98,7 @@ impl Table {
         let eyes = lookers.iter().map(|&id| self.eye_of(id, poses)).collect::<Result<_>>()?;
         let (vision, mut is_new) = (self.vision(map, eyes, poses)?, false);
         for (id, eye) in lookers.iter().zip(&vision.eyes) {
+            self.keep(map, eye.sight.bounds())?;
             for glimpse in vision.glimpses(eye) {
                 let layers = self.game.tokens[id].watchers().map(Some).chain([None]).map(Layer::explored);
                 is_new |= self.fog.add(&self.store, map, layers, &glimpse)?;

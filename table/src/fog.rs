@@ -12,8 +12,8 @@ use crate::store::Store;
 use crate::{MapId, PlayerId, Refusal};
 
 /// Past this many blocks in memory, they are all dropped once saved.
-const MOST_BLOCKS: usize = 4096;
-const MOST_GLIMPSES: usize = 200_000;
+const MOST_BLOCKS: usize = 1024;
+const MOST_GLIMPSES: usize = 100_000;
 
 /// Twice a player's id, or 0 for the party; and one more for what was revealed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use farscroll_world::{Fixture, FixtureId};
+use farscroll_world::{BlockAt, Fixture, FixtureId, MazeBlock, Piece, Shifts};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::language::fold;
-use crate::{Board, Overlay, Token};
+use crate::{Board, Destination, Overlay, PackRef, Portal, Token, Trek};
 
 macro_rules! ids {
     ($($name:ident),+) => {$(
@@ -17,7 +17,7 @@ macro_rules! ids {
         pub struct $name(pub u32);
     )+};
 }
-ids!(MapId, PlayerId, TokenId, OverlayId, PictureId);
+ids!(MapId, PlayerId, TokenId, OverlayId, PictureId, PortalId);
 
 /// Who gives a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +80,8 @@ macro_rules! records {
         #[serde(rename_all = "snake_case")]
         pub(crate) enum Record {
             $($kind($key, Option<$value>),)+
+            /// The game does not hold these, but only saves them.
+            Block((MapId, BlockAt), Option<MazeBlock>),
         }
 
         impl Record {
@@ -89,6 +91,7 @@ macro_rules! records {
                     $(Self::$kind(key, value) => {
                         Ok((format!("{} {}", stringify!($field), serde_json::to_string(key)?), value.is_some()))
                     })+
+                    Self::Block(key, block) => Ok((format!("blocks {}", serde_json::to_string(key)?), block.is_some())),
                 }
             }
         }
@@ -98,6 +101,7 @@ macro_rules! records {
             pub(crate) fn current(&self, like: &Record) -> Record {
                 match like {
                     $(Record::$kind(key, _) => Record::$kind(*key, self.$field.get(key).cloned()),)+
+                    Record::Block(key, _) => Record::Block(*key, None),
                 }
             }
 
@@ -105,6 +109,7 @@ macro_rules! records {
                 match record {
                     $(Record::$kind(key, Some(value)) => _ = self.$field.insert(key, value),
                       Record::$kind(key, None) => _ = self.$field.remove(&key),)+
+                    Record::Block(..) => {}
                 }
             }
         }
@@ -117,6 +122,11 @@ records! {
     tokens: Token(TokenId, Token),
     fixtures: Fixture((MapId, FixtureId), Fixture),
     overlays: Overlay(OverlayId, Overlay),
+    shelves: Shelf(MapId, Vec<PackRef>),
+    pieces: Piece((MapId, u32), Piece),
+    portals: Portal(PortalId, Portal),
+    treks: Trek(MapId, Trek),
+    shifts: Shifts(MapId, Shifts),
     last_used: LastUsed(Audience, TokenId),
     settings: Setting(Setting, u32),
 }
@@ -131,7 +141,9 @@ impl Game {
                 self.tokens_named.extend(new.map(|name| (fold(name), *id)));
             }
         }
-        self.store(record);
+        if record.block().is_none() || matches!(record, Record::Fixture(_, None)) {
+            self.store(record);
+        }
     }
 
     pub(crate) fn setting(&self, setting: Setting) -> u32 {
@@ -166,6 +178,35 @@ impl Game {
     pub fn map_named(&self, name: &str) -> Option<MapId> {
         let name = fold(name);
         self.maps.iter().find(|(_, board)| fold(&board.name) == name).map(|(&id, _)| id)
+    }
+
+    /// Its own pack first, and then those that its pieces or its labyrinth are from.
+    pub fn packs_of(&self, map: MapId) -> impl Iterator<Item = &PackRef> {
+        let own = self.maps.get(&map).and_then(|board| board.pack.as_ref());
+        own.into_iter().chain(self.shelves.get(&map).into_iter().flatten())
+    }
+
+    pub fn pieces_on(&self, map: MapId) -> impl Iterator<Item = (u32, &Piece)> {
+        self.pieces.range((map, 0)..=(map, u32::MAX)).map(|(&(_, number), piece)| (number, piece))
+    }
+
+    pub fn trek(&self, labyrinth: MapId) -> Trek {
+        self.treks.get(&labyrinth).cloned().unwrap_or_default()
+    }
+
+    /// A map itself if it is a labyrinth; or else the one that leads out at it, or the game's only one.
+    pub fn labyrinth_for(&self, map: MapId) -> Option<MapId> {
+        let leads_here =
+            self.treks.iter().find(|(_, trek)| trek.encounters.iter().any(|encounter| encounter.map == map));
+        let only = self.treks.first_key_value().filter(|_| self.treks.len() == 1);
+        self.treks.get_key_value(&map).or(leads_here).or(only).map(|(&id, _)| id)
+    }
+
+    pub fn name_of(&self, place: Destination) -> &str {
+        match place {
+            Destination::Entrance => "entrance",
+            Destination::Encounter(map) => self.maps.get(&map).map_or("", |board| &board.name),
+        }
     }
 
     pub fn has_party_on(&self, map: MapId) -> bool {

@@ -3,7 +3,7 @@
 //! A [`Table`] is an open game. Every change to it is one line of text given to [`Table::run`],
 //! which checks who may do it, applies it, saves it and replies with events. The [`Game`] is a set
 //! of small records; a command replaces some of them, and that one fact gives saving, undo and
-//! events. Fog is too large for records, and is read and written a block at a time.
+//! events. Fog and a labyrinth's ground are too large to hold, and are read a block at a time.
 
 mod act;
 mod board;
@@ -14,6 +14,7 @@ mod explore;
 mod fog;
 mod game;
 mod history;
+mod lands;
 mod language;
 pub mod limits;
 mod looking;
@@ -25,19 +26,22 @@ mod store;
 mod survey;
 mod table;
 mod token;
+mod travel;
+mod upkeep;
 mod walk;
 
 pub use board::{AMBIENTS, Board, Grid, PackRef};
 pub use error::{Error, Refusal};
 pub use event::{Event, Reply};
-pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, TokenId};
+pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, PortalId, TokenId};
 pub use language::{Completion, colour_text, is_blank, point_text, quoted, reference, shortened};
 pub use looking::Poses;
 pub use overlay::{Overlay, Shape};
-pub use packs::Importer;
+pub use packs::{BUILT_IN, Importer};
 pub use script::{Failure, run_script};
 pub use store::is_game;
 pub use survey::{Survey, read_eyes};
 pub use table::{Table, folder_for_new};
 pub use token::{Token, Torch};
+pub use travel::{Destination, Encounter, Portal, Trek};
 pub use walk::{Walk, route, snap};

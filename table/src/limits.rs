@@ -10,6 +10,11 @@ pub const TOKENS: usize = 20_000;
 pub const MARKERS: usize = 20;
 /// Walls, doors and lights that a game adds or changes.
 pub const FIXTURES: usize = 500_000;
+/// Those that one map draws from.
+pub const PACKS: usize = 200;
+/// Chunks laid by hand.
+pub const PIECES: usize = 50_000;
+pub const PORTALS: usize = 10_000;
 pub const OVERLAYS: usize = 50_000;
 pub const OVERLAYS_PER_PLAYER: usize = 2_000;
 /// In squares: the longest walk, and the largest wall, template or prop.

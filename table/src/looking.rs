@@ -14,7 +14,7 @@ const MOST_LAMPS: usize = 4_000;
 
 impl Table {
     pub fn ambient(&mut self, map: MapId) -> Result<[u8; 3]> {
-        let packs = self.scenery(map)?.lighting();
+        let packs = self.scenery(map)?.land().lighting();
         Ok(self.game.maps[&map].ambient.unwrap_or(packs.ambient))
     }
 
@@ -44,7 +44,7 @@ impl Table {
             .filter(|light| areas.iter().any(|area| area.touches(light.bounds())));
         let carried: Vec<_> = carried.map(|light| (light, false)).collect();
         let scenery = self.scenery(map)?;
-        let is_baked = scenery.lighting().baked;
+        let is_baked = scenery.land().lighting().baked;
         let mut fixed = Vec::new();
         for &area in areas {
             let mut here = scenery.lights(area)?;

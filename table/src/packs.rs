@@ -11,7 +11,15 @@ use crate::{PackRef, Refusal, quoted};
 /// depend on: the file itself, or one made from it in that folder.
 pub type Importer = fn(&Path, &Path) -> Result<PathBuf, String>;
 
+/// What stands for the built-in geomorphs where a pack is wanted. An [`Importer`] must know it.
+pub const BUILT_IN: &str = "built-in";
+
 impl PackRef {
+    /// For a pack that is only in memory.
+    pub(crate) fn unsaved(fingerprint: u64) -> Self {
+        Self { relative: String::new(), absolute: String::new(), fingerprint }
+    }
+
     /// `folder` must be canonical.
     pub(crate) fn new(path: &Path, folder: &Path, fingerprint: u64) -> Result<Self> {
         let absolute = path.canonicalize().map_err(|cause| crate::Error::in_file(path, cause))?;
@@ -21,6 +29,11 @@ impl PackRef {
         };
         let relative = relative.replace(std::path::MAIN_SEPARATOR, "/");
         Ok(Self { relative, absolute: absolute.to_owned(), fingerprint })
+    }
+
+    /// What a command calls it.
+    pub fn word(&self) -> String {
+        if self.absolute.is_empty() { BUILT_IN } else { &self.absolute }.to_owned()
     }
 
     pub(crate) fn file_name(&self) -> &str {

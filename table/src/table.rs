@@ -1,6 +1,5 @@
 //! An open game, and the one road by which it changes.
 
-use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::act::Act;
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::fog::Fog;
 use crate::game::Record;
 use crate::store::Store;
@@ -28,7 +27,7 @@ pub struct Table {
     pub(crate) importer: Importer,
     /// By fingerprint, each with where it was found.
     pub(crate) packs: FxHashMap<u64, (Arc<Pack>, PathBuf)>,
-    sceneries: FxHashMap<MapId, Scenery>,
+    pub(crate) sceneries: FxHashMap<MapId, Scenery>,
     /// Whether memory may differ from the file, after a failure.
     is_stale: bool,
     revision: u64,
@@ -52,26 +51,55 @@ impl Table {
 
     /// Writes a new game with a map for each pack, or with an open grid if there is none.
     pub fn create(path: &Path, packs: &[PathBuf], importer: Importer) -> Result<()> {
-        let mut table = Self::on(Store::in_memory()?, None, folder_for_new(path)?, importer)?;
         let mut lines: Vec<String> =
             packs.iter().map(|pack| format!("pack add {}", quoted(&pack.to_string_lossy()))).collect();
         lines.extend(packs.is_empty().then(|| "map add Grid".to_owned()));
-        lines.iter().try_for_each(|line| table.run(Person::Gm, line).outcome.map(drop))?;
-        table.store.write("DELETE FROM history", ())?;
-        Ok(table.store.copy_to(path, &table.folder, &[])?)
+        Self::create_by(path, &lines, importer).map(drop)
+    }
+
+    /// Writes the new game that some commands make, of which the first must add a map. Returns the last
+    /// one's value.
+    pub fn create_by(path: &Path, lines: &[String], importer: Importer) -> Result<Value> {
+        let mut table = Self::on(Store::in_memory()?, None, folder_for_new(path)?, importer)?;
+        let value = table.set_up(lines)?;
+        table.store.copy_to(path, &table.folder, &[])?;
+        Ok(value)
+    }
+
+    /// Runs commands that cannot be undone afterwards, and returns the last one's value.
+    pub fn set_up(&mut self, lines: &[String]) -> Result<Value> {
+        let value = lines.iter().try_fold(Value::Null, |_, line| self.run(Person::Gm, line).outcome)?;
+        self.store.write("DELETE FROM history", ()).map(|()| value)
+    }
+
+    /// A game that has no file, and no map until a command adds one. In it, [`BUILT_IN`](crate::BUILT_IN)
+    /// stands for `pack`.
+    pub fn unsaved(pack: Arc<Pack>, importer: Importer) -> Result<Self> {
+        let folder = Path::new(".").canonicalize().unwrap_or_default();
+        let mut table = Self::on(Store::in_memory()?, None, folder, importer)?;
+        table.packs.insert(0, (pack, PathBuf::new()));
+        Ok(table)
     }
 
     /// A game on one pack that is never saved.
     pub fn in_memory(pack: Arc<Pack>) -> Result<Self> {
-        let folder = Path::new(".").canonicalize().unwrap_or_default();
-        let mut table = Self::on(Store::in_memory()?, None, folder, |file, _| Ok(file.to_owned()))?;
-        let unsaved = PackRef { relative: String::new(), absolute: String::new(), fingerprint: 0 };
-        let board = Board::new(pack.manifest().title.clone(), Some(unsaved));
-        table.packs.insert(0, (pack, PathBuf::new()));
+        let board = Board { pack: Some(PackRef::unsaved(0)), ..Board::on_art(pack.manifest().title.clone()) };
+        let mut table = Self::unsaved(pack, |file, _| Ok(file.to_owned()))?;
         let mut act = Act::new(&mut table, Person::Gm);
         let id = MapId(act.new_id()?);
         act.put(Record::Map(id, Some(board)))?;
         Ok(table)
+    }
+
+    /// A game that is never saved, with one of this one's labyrinths and nothing else. None of it has
+    /// been seen.
+    pub fn afresh(&mut self, map: MapId) -> Result<Self> {
+        self.shelf(map)?;
+        let mut table = Self::on(Store::in_memory()?, None, self.folder.clone(), self.importer)?;
+        table.packs.clone_from(&self.packs);
+        let last_id = Record::Setting(crate::game::Setting::LastId, None);
+        let records = [Record::Map(map, None), Record::Shelf(map, None), last_id];
+        records.iter().try_for_each(|like| table.put(self.game.current(like))).map(|()| table)
     }
 
     /// Opens a game to play. No other process can then do so.
@@ -112,46 +140,22 @@ impl Table {
         self.revision
     }
 
-    /// A map's walls, doors and lights. It fails if the map's pack is missing or has changed.
-    pub fn scenery(&mut self, map: MapId) -> Result<&mut Scenery> {
-        let slot = match self.sceneries.entry(map) {
-            Entry::Occupied(known) => return Ok(known.into_mut()),
-            Entry::Vacant(slot) => slot,
-        };
-        let Some(board) = self.game.maps.get(&map) else { refuse!("that map is no longer in the game") };
-        let pack = match board.pack.as_ref().map(|saved| (saved, self.packs.entry(saved.fingerprint))) {
-            None => None,
-            Some((_, Entry::Occupied(known))) => Some(Arc::clone(&known.get().0)),
-            Some((saved, Entry::Vacant(slot))) => {
-                let (pack, path) = saved.find(&self.folder, &board.name)?;
-                Some(Arc::clone(&slot.insert((Arc::new(pack), path)).0))
-            }
-        };
-        let own = self.game.fixtures.iter().filter(|((on, _), _)| *on == map);
-        Ok(slot.insert(Scenery::new(pack, own.map(|((_, id), fixture)| (*id, fixture.clone())))))
-    }
-
-    /// A message for each map whose pack is missing or has changed.
-    pub fn missing_packs(&mut self) -> Vec<(MapId, String)> {
-        let maps: Vec<MapId> = self.game.maps.keys().copied().collect();
-        maps.into_iter().filter_map(|map| Some((map, self.scenery(map).err()?.message))).collect()
+    /// What the game now has under a record's key, whether it holds it or has only saved it.
+    pub(crate) fn current(&self, like: &Record) -> Result<Record> {
+        let key = |record: &Record| record.key().ok().map(|(key, _)| key);
+        let site =
+            if let Record::Fixture(id, _) = like { Record::Fixture(*id, None).block() } else { like.block() };
+        let saved = site.map(|(map, at)| self.store.records_of(map, at)).transpose()?.unwrap_or_default();
+        Ok(saved
+            .into_iter()
+            .find(|record| key(record) == key(like))
+            .unwrap_or_else(|| self.game.current(like)))
     }
 
     /// Changes memory and the open transaction alike.
     pub(crate) fn put(&mut self, record: Record) -> Result<()> {
         self.revision += 1;
-        self.store.put(&record)?;
-        match &record {
-            Record::Fixture((map, id), fixture) => {
-                self.sceneries.get_mut(map).into_iter().for_each(|scenery| scenery.set(*id, fixture.clone()));
-            }
-            Record::Map(map, board)
-                if board.as_ref().map(|b| &b.pack) != self.game.maps.get(map).map(|b| &b.pack) =>
-            {
-                self.sceneries.remove(map);
-            }
-            _ => {}
-        }
+        self.save_and_show(&record)?;
         self.game.put(record);
         Ok(())
     }

@@ -10,6 +10,9 @@ use crate::{TokenId, limits};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Walk {
     pub token: TokenId,
+    /// The map that it is on, once it has been checked.
+    #[serde(default)]
+    pub(crate) map: Option<crate::MapId>,
     /// From where it stood to where it stands.
     pub path: Vec<DVec2>,
     /// How far it goes before the GM takes it through a wall, in squares. It sees nothing more until
@@ -47,7 +50,12 @@ pub fn route(from: DVec2, waypoints: &[DVec2], snap_size: Option<f64>) -> (Vec<D
 
 impl Walk {
     pub fn new(token: TokenId, path: Vec<DVec2>) -> Self {
-        Self { token, path, clear: 0.0 }
+        Self { token, map: None, path, clear: 0.0 }
+    }
+
+    /// Whether a token stands where this leaves it. One that went on through a portal does not.
+    pub(crate) fn ends_at(&self, token: &crate::Token) -> bool {
+        self.map == Some(token.map) && self.path.last() == Some(&token.at)
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Segment> {

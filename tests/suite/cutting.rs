@@ -31,7 +31,7 @@ fn random_segment(random: &mut fastrand::Rng) -> Segment {
 }
 
 fn door(segment: Segment, kind: DoorKind) -> Door {
-    Door { id: LocalId(0), from: segment.from, to: segment.to, kind, state: DoorState::Closed }
+    Door { id: LocalId(0), from: segment.from, to: segment.to, kind, state: DoorState::Closed, drawn: false }
 }
 
 fn length_on_map_by_sampling(wall: Segment) -> f64 {

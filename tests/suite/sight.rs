@@ -33,12 +33,15 @@ fn wall(&(Segment { from, to }, blocks): &(Segment, Blocks)) -> Wall {
 }
 
 fn scenery(walls: &Walls) -> Scenery {
-    Scenery::new(None, (0..).map(own).zip(walls.iter().map(wall).map(Fixture::Wall)))
+    Scenery::new(
+        farscroll_world::Land::default(),
+        (0..).map(own).zip(walls.iter().map(wall).map(Fixture::Wall)),
+    )
 }
 
 fn in_memory(bytes: Vec<u8>) -> Scenery {
     let length = bytes.len() as u64;
-    Scenery::new(Some(Arc::new(Pack::from_reader("map".to_owned(), bytes, length).unwrap())), [])
+    Scenery::new(Arc::new(Pack::from_reader("map".to_owned(), bytes, length).unwrap()), [])
 }
 
 /// How far a ray goes, by trying it on every wall.
@@ -170,6 +173,7 @@ fn a_cut_map_has_the_sight_and_light_of_the_uncut_one() {
         let walls = tangle(random, area, 60, &[Blocks::WALL]);
         let mut point = || tidy(dvec2(random.f64(), random.f64()) * area.size());
         let door = |&(Segment { from, to }, _): &(Segment, Blocks)| Door {
+            drawn: false,
             id: LocalId(0),
             from,
             to,
@@ -349,7 +353,7 @@ fn real_maps_agree_with_rays() {
             &Options { cutting: Cutting::Grid(3), ..Options::default() },
         ));
         let (bounds, mut scenery, random) =
-            (pack.map().layer().bounds(), Scenery::new(Some(pack), []), &mut Rng::with_seed(1));
+            (pack.map().layer().bounds(), Scenery::new(pack, []), &mut Rng::with_seed(1));
         let mut walls = ring(&bounds.corners());
         walls.extend(
             scenery.walls_and_doors(bounds).unwrap().iter().filter_map(|(_, fixture)| fixture.barrier()),

@@ -57,6 +57,7 @@ const SCREEN: UVec2 = UVec2::new(1920, 1080);
 /// A picture of 65,000 px a side, in 65 by 65 chunks, which `place` lays out.
 fn map_with(place: impl FnMut(Placement) -> Placement) -> Map {
     let art = Art {
+        painted: None,
         size: UVec2::splat(65_000),
         orientation: Orientation::Upright,
         px_per_square: DVec2::splat(100.0),
@@ -132,12 +133,12 @@ fn the_index_finds_what_a_search_of_everything_finds() {
                 .map(|corner| placement.world_from_chunk().transform_point2(corner));
             Rect::around(corners).unwrap().overlap(area).is_some()
         };
-        let expected: Vec<u32> = (0..)
+        let expected: Vec<_> = (0..)
             .zip(map.layer().placements())
             .filter(|(_, placement)| touches(placement))
-            .map(|(id, _)| id)
+            .map(|(id, _)| farscroll_world::Site::Layout(farscroll_world::PlacementId(id)))
             .collect();
-        assert_eq!(map.layer().within(area).iter().map(|(id, _)| id.0).collect::<Vec<_>>(), expected);
+        assert_eq!(map.layer().within(area).iter().map(|placed| placed.site).collect::<Vec<_>>(), expected);
     }
 }
 

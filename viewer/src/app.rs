@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use farscroll_chunker::Options;
-use farscroll_table::Table;
+use farscroll_table::{Person, Table, quoted};
 use farscroll_world::{Camera, Pack};
 use glam::UVec2;
 
@@ -17,14 +17,14 @@ use crate::rig::native_zoom;
 use crate::scene::Hand;
 use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
-use crate::{Error, Overlays, builtin, importer, keep, panels};
+use crate::{Error, Overlays, builtin, builtin_labyrinth, importer, keep, panels};
 
 const MOST_NOTICES: usize = 4;
 
 /// What the window starts with.
 #[derive(Default)]
 pub struct Launch {
-    /// A game, a pack or a raw map. With `None`, the built-in map.
+    /// A game, a pack or a raw map. With `None`, the built-in labyrinth.
     pub file: Option<PathBuf>,
     /// How to read `file` if it is a raw map.
     pub import: Options,
@@ -68,7 +68,7 @@ pub(crate) struct Origin {
 pub struct App {
     ui: egui::Context,
     pub(crate) showing: Option<Showing>,
-    /// `None` for the built-in map.
+    /// `None` in a game.
     origin: Option<Origin>,
     pub(crate) play: Option<Play>,
     pub(crate) opening: Option<Opening>,
@@ -96,9 +96,12 @@ impl App {
         let Launch { file, import, framing } = launch;
         let mut app = Self::empty(ui, framing);
         match file {
-            None => app.show(builtin()?.into(), None, Vec::new(), framing),
+            None => {
+                app.play(builtin_labyrinth(None)?, framing);
+                app.play.iter_mut().for_each(|play| play.welcome(builtin::PLAYER));
+            }
             Some(path) if farscroll_table::is_game(&path) => app.play(Table::open(&path, importer)?, framing),
-            Some(path) if !path.is_file() || opening::is_meant_as_pack(&path) => {
+            Some(path) if !path.exists() || opening::is_meant_as_pack(&path) => {
                 let pack = opening::open_pack(&path)?;
                 app.show(pack.into(), Some(Origin { file: path.clone(), pack: path }), Vec::new(), framing);
             }
@@ -149,8 +152,9 @@ impl App {
         for note in notes {
             self.notify(format!("{}: {note}", pack.manifest().title), false);
         }
+        self.play = None;
         (self.showing, self.origin) =
-            (Some(Showing::new(&self.ui, Some(pack), framing, self.screen)), origin);
+            (Some(Showing::new(&self.ui, Arc::new(pack.into()), framing, self.screen)), origin);
     }
 
     pub(crate) fn play(&mut self, table: Table, framing: Framing) {
@@ -175,7 +179,13 @@ impl App {
             .and_then(Table::path)
             .and_then(Path::file_stem)
             .map(|stem| stem.to_string_lossy().into_owned());
-        game.or_else(|| Some(self.showing.as_ref()?.stage.pack()?.manifest().title.clone()))
+        game.or_else(|| self.is_unsaved().then(|| "Labyrinth".to_owned()))
+            .or_else(|| Some(self.showing.as_ref()?.stage.land().pack()?.manifest().title.clone()))
+    }
+
+    /// Whether a game is being played that has no file.
+    pub(crate) fn is_unsaved(&self) -> bool {
+        self.table().is_some_and(|table| table.path().is_none())
     }
 
     pub(crate) fn offers(&self, switch: Switch) -> bool {
@@ -208,7 +218,7 @@ impl App {
     pub(crate) fn resize(&mut self, screen: UVec2) {
         self.screen = screen.max(UVec2::ONE);
         if let Some(Showing { stage, rig, .. }) = &mut self.showing {
-            rig.resize(stage.map(), self.screen);
+            rig.resize(stage.land(), self.screen);
         }
     }
 
@@ -249,7 +259,7 @@ impl App {
                 let path = keep::free_game_path(&folder, &stem);
                 self.starting = Some(Prompt::for_game_file(
                     "The game saves itself as you play, in this file",
-                    "Start",
+                    if self.is_unsaved() { "Save" } else { "Start" },
                     &path,
                 ));
             }
@@ -261,7 +271,7 @@ impl App {
                 rig.show_whole_map()
             }
             (Action::ActualSize, Some(Showing { stage, rig, .. })) => {
-                rig.zoom_to(native_zoom(stage.map()), rig.camera().screen_rect().centre())
+                rig.zoom_to(native_zoom(stage.land()), rig.camera().screen_rect().centre())
             }
             (Action::CancelOpening, _) => (self.opening, self.launching) = (None, None),
             (Action::Dismiss(index), _) if index < self.notices.len() => _ = self.notices.remove(index),
@@ -283,15 +293,21 @@ impl App {
         self.starting = Some(prompt);
     }
 
-    /// On the map that is being viewed.
+    /// On the map that is being viewed, or from the game that has no file yet.
     fn start_game(&mut self, path: &Path) -> Result<(), Error> {
-        let pack = match &self.origin {
-            Some(origin) => origin.pack.clone(),
-            None => keep::keep_made(&farscroll_table::folder_for_new(path)?, |pack| {
-                std::fs::write(pack, builtin::bytes()?).map_err(|cause| Error::in_file(path, cause))
-            })?,
-        };
-        Table::create(path, &[pack], importer)?;
+        if let Some(play) = &mut self.play {
+            play.live
+                .table
+                .run(Person::Gm, &format!("save copy {}", quoted(&path.to_string_lossy())))
+                .outcome?;
+            play.go_on_in(Table::open(path, importer)?);
+            return Ok(());
+        }
+        Table::create(
+            path,
+            &Vec::from_iter(self.origin.as_ref().map(|origin| origin.pack.clone())),
+            importer,
+        )?;
         let camera = self.camera();
         let framing = Framing {
             centre: camera.map(|c| c.centre),
@@ -303,7 +319,7 @@ impl App {
     }
 
     /// Opens what was dropped or chosen, and shows what has finished opening. In a game, a map is
-    /// added to it.
+    /// added to it; but it takes the place of the built-in labyrinth, if that has only been walked in.
     fn follow_files(&mut self, ui: &egui::Context) {
         let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         let chosen = self.picker.as_ref().and_then(Picker::answer);
@@ -321,7 +337,8 @@ impl App {
                 Some(Ok(table)) => self.play(table, Framing::default()),
                 Some(Err(error)) => self.notify(error.to_string(), true),
                 None => {
-                    let folder = self.table().map(|table| table.folder().to_owned());
+                    let folder =
+                        self.table().filter(|_| !self.is_unsaved()).map(|table| table.folder().to_owned());
                     self.opening = Some(Opening::start(path, Options::default(), folder, ui.clone()));
                 }
             }
@@ -330,20 +347,22 @@ impl App {
         let file = self.opening.take().map(|opening| opening.path.clone()).unwrap_or_default();
         self.notices.clear();
         match (opened, self.launching.take()) {
-            (Ok(Opened { pack, path, notes }), framing) => match &mut self.play {
-                Some(play) => {
-                    play.add_map(&path);
-                    play.notices.extend(
-                        notes.iter().map(|note| (format!("{}: {note}", pack.manifest().title), false)),
-                    );
+            (Ok(Opened { pack, path, notes }), framing) => {
+                match self.play.as_mut().filter(|play| play.is_worth_keeping()) {
+                    Some(play) => {
+                        play.add_map(&path);
+                        play.notices.extend(
+                            notes.iter().map(|note| (format!("{}: {note}", pack.manifest().title), false)),
+                        );
+                    }
+                    None => self.show(
+                        pack.into(),
+                        Some(Origin { file, pack: path }),
+                        notes,
+                        framing.unwrap_or_default(),
+                    ),
                 }
-                None => self.show(
-                    pack.into(),
-                    Some(Origin { file, pack: path }),
-                    notes,
-                    framing.unwrap_or_default(),
-                ),
-            },
+            }
             (Err(error), Some(_)) => self.launch_failure = Some(error),
             (Err(error), None) => self.notify(error.to_string(), true),
         }

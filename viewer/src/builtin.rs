@@ -1,35 +1,40 @@
-//! The built-in map, as a pack in memory.
+//! The built-in geomorphs, and the labyrinth that the window opens on.
 
-use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use farscroll_assets::{PX_PER_SQUARE, Plan, TITLE, paint};
-use farscroll_chunker::{Encoding, Options, Scene, chunk_painted};
-use farscroll_world::{Door, Light, LocalId, Pack, Segment};
+use farscroll_assets::{TITLE, tiles};
+use farscroll_table::{Table, point_text};
+use farscroll_world::Pack;
 
-use crate::Error;
+use crate::{Error, importer};
 
-pub fn builtin() -> Result<Pack, Error> {
-    let bytes = bytes()?;
-    let length = bytes.len() as u64;
-    Ok(Pack::from_reader(TITLE.to_owned(), bytes, length)?)
-}
+/// The owner of the token that it starts with.
+pub(crate) const PLAYER: &str = "Player";
 
 pub(crate) fn bytes() -> Result<Vec<u8>, Error> {
-    let (plan, id) = (Plan::default(), LocalId(0));
-    let scene = Scene {
-        walls: plan.walls().map(|[from, to]| Segment { from, to }).collect(),
-        doors: plan
-            .doors()
-            .map(|[from, to]| Door { id, from, to, kind: Default::default(), state: Default::default() })
-            .collect(),
-        lights: plan
-            .lights()
-            .map(|at| Light { colour: [255, 190, 120], ..Light::new(at, 2.0, 4.0) })
-            .collect(),
-        lighting: farscroll_world::Lighting { baked: true, ..Default::default() },
-    };
-    let options =
-        Options { tags: vec!["dungeon".to_owned()], encoding: Encoding::Lossy(92), ..Options::default() };
-    chunk_painted(TITLE, paint(&plan), PX_PER_SQUARE.into(), scene, &options)
-        .map_err(|cause| Error::in_file(Path::new(TITLE), cause))
+    Ok(farscroll_chunker::chunk_cells(TITLE, &tiles())?)
+}
+
+pub fn builtin() -> Result<Arc<Pack>, Error> {
+    static PACK: OnceLock<Arc<Pack>> = OnceLock::new();
+    if let Some(pack) = PACK.get() {
+        return Ok(Arc::clone(pack));
+    }
+    let bytes = bytes()?;
+    let length = bytes.len() as u64;
+    let pack = Pack::from_reader(TITLE.to_owned(), bytes, length)?;
+    Ok(Arc::clone(PACK.get_or_init(|| pack.into())))
+}
+
+/// A game with no file, in which a torch-bearer stands at the entrance. With no `seed` it is new each time.
+pub fn builtin_labyrinth(seed: Option<u64>) -> Result<Table, Error> {
+    let mut table = Table::unsaved(builtin()?, importer)?;
+    let seed = seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+    table.set_up(&[format!("maze add Labyrinth{seed}"), format!("player add {PLAYER}")])?;
+    let start = point_text(table.entrance(table.game().gm_map())?.unwrap_or_default());
+    table.set_up(&[
+        format!("token add Wanderer {start} --owner {PLAYER} --light torch"),
+        "token use Wanderer".to_owned(),
+    ])?;
+    Ok(table)
 }

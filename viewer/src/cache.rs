@@ -9,7 +9,7 @@ use farscroll_chunker::{Options, Progress};
 use farscroll_world::Pack;
 
 use crate::Error;
-use crate::opening::Opened;
+use crate::opening::{Opened, chunk};
 
 /// Past this, the packs that were used longest ago are deleted. The newest always stays.
 const MOST_BYTES: u64 = 4 << 30;
@@ -33,7 +33,10 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
     (map.file_name(), format!("{options:?}"), env!("CARGO_PKG_VERSION")).hash(&mut hasher);
     let folder = folder();
     let mut path = folder.join(format!("{:016x}.{EXTENSION}", hasher.finish()));
-    if let Ok(pack) = Pack::open(&path) {
+    // A folder's own time says nothing of the tiles in it.
+    if let Ok(pack) = Pack::open(&path)
+        && map.is_file()
+    {
         // This only orders the cache for trimming, so a failure costs nothing.
         _ = fs::File::options()
             .append(true)
@@ -43,8 +46,8 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
     }
 
     fs::create_dir_all(&folder).map_err(|cause| Error::in_file(&folder, cause))?;
-    let report = farscroll_chunker::chunk(&[map.to_owned()], &path, options, progress)?;
-    if !report.linked_images.is_empty() {
+    let (notes, has_links) = chunk(map, &path, options, progress)?;
+    if has_links {
         // The name does not cover the linked picture, which may change; so nothing may find this.
         let unlisted = path.with_extension(format!("linked.{EXTENSION}"));
         fs::rename(&path, &unlisted).map_err(|cause| Error::in_file(&path, cause))?;
@@ -52,7 +55,7 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
     }
     let pack = Pack::open(&path)?;
     trim(&folder, MOST_BYTES);
-    Ok(Opened { pack, path, notes: report.notes.into_iter().map(|(_, note)| note).collect() })
+    Ok(Opened { pack, path, notes })
 }
 
 fn trim(folder: &Path, most_bytes: u64) {

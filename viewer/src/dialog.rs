@@ -24,6 +24,10 @@ impl Picker {
         )
     }
 
+    pub(crate) fn for_folder(ui: &Context) -> Self {
+        Self::wait(ui, rfd::AsyncFileDialog::new().set_title("Choose a folder of tiles").pick_folder())
+    }
+
     pub(crate) fn for_picture(ui: &Context) -> Self {
         Self::wait(ui, filtered("Choose a picture", "Pictures", &PICTURES).pick_file())
     }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use farscroll_chunker::{Options, Progress};
 use farscroll_world::Pack;
 
-use crate::opening::is_meant_as_pack;
-use crate::{Error, cache};
+use crate::opening::{chunk, is_meant_as_pack};
+use crate::{Error, builtin, cache};
 
-/// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map is
-/// chunked into the game's folder.
+/// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map or a
+/// folder of tiles is chunked into the game's folder.
 pub fn importer(file: &Path, folder: &Path) -> Result<PathBuf, String> {
     let (pack, notes) = keep(file, folder, &Progress::default()).map_err(|error| error.to_string())?;
     notes.iter().for_each(|note| tracing::warn!("{}: {note}", file.display()));
@@ -24,13 +24,15 @@ pub(crate) fn keep(file: &Path, folder: &Path, progress: &Progress) -> Result<(P
     }
     let mut notes = Vec::new();
     let pack = match is_meant_as_pack(file) {
+        _ if file == Path::new(farscroll_table::BUILT_IN) => keep_made(folder, |pack| {
+            fs::write(pack, builtin::bytes()?).map_err(|cause| Error::in_file(folder, cause))
+        })?,
         true if !cache::holds(file) => file.to_owned(),
         true => keep_made(folder, |copy| {
             fs::copy(file, copy).map(drop).map_err(|cause| Error::in_file(folder, cause))
         })?,
         false => keep_made(folder, |pack| {
-            let report = farscroll_chunker::chunk(&[file.to_owned()], pack, &Options::default(), progress)?;
-            notes.extend(report.notes.into_iter().map(|(_, note)| note));
+            notes = chunk(file, pack, &Options::default(), progress)?.0;
             Ok(())
         })?,
     };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::{self, JoinHandle};
 
-use farscroll_chunker::{Options, Progress};
+use farscroll_chunker::{Cutting, Options, Progress};
 use farscroll_world::Pack;
 
 use crate::{Error, cache, keep};
@@ -24,8 +24,33 @@ pub fn open_pack(path: &Path) -> Result<Pack, Error> {
     Ok(Pack::open(path)?)
 }
 
+/// Makes a pack of a raw map, or of a folder of tiles. Returns the notes for its user, and whether other
+/// pictures were read too.
+pub(crate) fn chunk(
+    input: &Path,
+    pack: &Path,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(Vec<String>, bool), Error> {
+    let cutting = if input.is_dir() { Cutting::File } else { options.cutting };
+    let report = farscroll_chunker::chunk(
+        &[input.to_owned()],
+        pack,
+        &Options { cutting, ..options.clone() },
+        progress,
+    )?;
+    let note = |(file, note): (PathBuf, String)| match file.strip_prefix(input) {
+        Ok(tile) if file != input => format!("{} {note}", tile.display()),
+        _ => note,
+    };
+    Ok((report.notes.into_iter().map(note).collect(), !report.linked_images.is_empty()))
+}
+
 /// Content decides. Only a file too short to tell goes by its name.
 pub(crate) fn is_meant_as_pack(path: &Path) -> bool {
+    if path.is_dir() {
+        return path.join("manifest.ron").exists();
+    }
     let is_stub = path.metadata().is_ok_and(|file| file.len() < 4);
     Pack::is_at(path)
         || is_stub && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fspack"))

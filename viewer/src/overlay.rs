@@ -1,8 +1,11 @@
 //! The grid, walls and chunk outlines, as marks over the art.
 
+use std::sync::Arc;
+
 use farscroll_renderer::{Colour, Label, Mark, Picture, Place};
 use farscroll_world::{
-    Blocks, Chunk, Door, DoorKind, DoorState, Map, Placement, PlacementId, Rect, Segment, Stops, Stream, Wall,
+    Blocks, Camera, Chunk, Door, DoorKind, DoorState, Land, Placement, Prop, Rect, Segment, Stops, Stream,
+    Wall,
 };
 use glam::DVec2;
 
@@ -77,9 +80,9 @@ struct Placed<'a> {
 /// left out whole, which also bounds a frame's cost.
 pub(crate) fn draw(
     shot: &Shot,
-    map: &Map,
+    map: &Land,
     stream: &Stream,
-    visible: &[(PlacementId, Rect)],
+    visible: &[farscroll_world::Placed],
     has_doors_and_lights: bool,
     picture: &mut Picture,
 ) -> bool {
@@ -91,8 +94,7 @@ pub(crate) fn draw(
     if visible.len() > MOST_CHUNKS {
         return false;
     }
-    let loaded = visible.iter().filter_map(|&(id, bounds)| {
-        let placement = map.layer().placement(id);
+    let loaded = visible.iter().filter_map(|&farscroll_world::Placed { ref placement, bounds, .. }| {
         Some(Placed {
             shot,
             chunk: stream.chunk(placement.chunk)?,
@@ -123,6 +125,34 @@ pub(crate) fn draw(
         picture.marks.extend(marks);
     }
     is_whole
+}
+
+/// A picture of one square, stretched from end to end of a line through its middle.
+pub(crate) fn laid_along(camera: &Camera, line: Segment, image: Arc<image::RgbaImage>) -> Mark {
+    let (Segment { from, to }, side) = (line, (line.to - line.from).normalize_or_zero().perp() / 2.0);
+    Mark::Picture {
+        image,
+        corners: [from - side, to - side, to + side, from + side].map(|at| camera.screen_from_world(at)),
+    }
+}
+
+/// Fallen rock across each of a labyrinth's exits that leads nowhere.
+pub(crate) fn blockages(
+    camera: &Camera,
+    land: &Land,
+    visible: &[farscroll_world::Placed],
+    picture: &mut Picture,
+) {
+    let Some(labyrinth) = land.labyrinth().filter(|_| visible.len() <= MOST_CHUNKS) else { return };
+    // Streaming has already reported a block that cannot be read.
+    for blocked in visible.iter().flat_map(|tile| labyrinth.blockages(tile)).flatten() {
+        let (count, image) = ((blocked.length() / 1.3).round().max(1.0), Prop::Blockage.picture(camera.zoom));
+        let parts = (0..count as u32)
+            .map(|part| [part, part + 1].map(|end| blocked.from.lerp(blocked.to, f64::from(end) / count)));
+        picture
+            .ground
+            .extend(parts.map(|[from, to]| laid_along(camera, Segment { from, to }, Arc::clone(&image))));
+    }
 }
 
 fn cased(mut mark: Mark, extra_width: f32) -> Mark {

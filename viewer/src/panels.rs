@@ -138,7 +138,11 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
         panel(ui, "notices", corner, vec2(0.0, shift), |ui| notices(app, ui, &mut actions));
     }
     let invitation = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        Some(if is_playing { "Drop it to add it to the game" } else { "Drop it to open it" })
+        Some(if app.play.as_ref().is_some_and(crate::play::Play::is_worth_keeping) {
+            "Drop it to add it to the game"
+        } else {
+            "Drop it to open it"
+        })
     } else {
         (app.showing.is_none() && !is_playing).then_some("Drop a map here, or press Open")
     };
@@ -152,10 +156,13 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
 
 fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
-        let offers_game = app.play.is_none() && app.showing.is_some();
-        if offers_game {
-            let (button, key) = (egui::Button::new("Start a game…").selected(true), KeyboardShortcut::new(Modifiers::COMMAND, Key::N));
-            actions.extend(keyed(ui, button, key, "Play on this map, with tokens, sight and fog.").then_some(Action::StartGame));
+        let offer = match app.play {
+            None => app.showing.as_ref().map(|_| ("Start a game…", Key::N, "Play on this map, with tokens, sight and fog.")),
+            Some(_) => app.is_unsaved().then_some(("Save this game…", Key::S, "It has no file yet, and is lost when the window closes.")),
+        };
+        if let Some((label, key, help)) = offer {
+            let (button, key) = (egui::Button::new(label).selected(true), KeyboardShortcut::new(Modifiers::COMMAND, key));
+            actions.extend(keyed(ui, button, key, help).then_some(Action::StartGame));
         }
         for group in TOOLS {
             for tool in group {
@@ -181,7 +188,7 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
 
 fn position(Showing { stage, rig, .. }: &Showing, map: &Response) -> String {
     let camera = rig.camera();
-    let percent = camera.zoom / native_zoom(stage.map()) * 100.0;
+    let percent = camera.zoom / native_zoom(stage.land()) * 100.0;
     let zoom = format!("Zoom {percent:.*}%", usize::from(percent < 10.0));
     let Some(pointer) = map.hover_pos() else { return zoom };
     let square =

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use farscroll_world::{Camera, Map, Motion, Rect, limits};
+use farscroll_world::{Camera, Land, Motion, Rect, limits};
 use glam::{DVec2, UVec2};
 
 /// The whole map is shown clear of this part of the window's foot: one in so many rows.
@@ -14,19 +14,22 @@ const FRICTION: f64 = 6.0;
 /// Screen pixels a second, below which the camera stops.
 const SLOWEST: f64 = 12.0;
 
+/// In widths of the screen.
+const LONGEST_GLIDE: f64 = 1.5;
+
 /// Screen pixels to a square when one pixel of art fills one of the screen.
-pub(crate) fn native_zoom(map: &Map) -> f64 {
+pub(crate) fn native_zoom(map: &Land) -> f64 {
     map.px_per_square().unwrap_or(100.0)
 }
 
-pub(crate) fn zoom_range(map: &Map, screen: UVec2) -> RangeInclusive<f64> {
-    let whole = Camera::fitting(map.layer().bounds(), screen).zoom;
+pub(crate) fn zoom_range(map: &Land, screen: UVec2) -> RangeInclusive<f64> {
+    let whole = Camera::fitting(map.bounds().unwrap_or_default(), screen).zoom;
     let affordable = (screen.as_dvec2().element_product() / map.widest_view()).sqrt();
     let least = map.edge().map_or(0.0, |_| (whole / 3.0).min(native_zoom(map))).max(affordable);
     least..=(native_zoom(map) * MOST_MAGNIFICATION).max(whole).max(least)
 }
 
-fn kept_on(map: &Map, point: DVec2) -> DVec2 {
+fn kept_on(map: &Land, point: DVec2) -> DVec2 {
     map.edge().unwrap_or(Rect::about(DVec2::ZERO, limits::COORDINATE)).nearest(point)
 }
 
@@ -62,7 +65,7 @@ impl Rig {
         self.motion
     }
 
-    pub(crate) fn resize(&mut self, map: &Map, screen: UVec2) {
+    pub(crate) fn resize(&mut self, map: &Land, screen: UVec2) {
         if std::mem::replace(&mut self.camera.screen, screen) != screen
             && matches!(self.goal, Some(Goal::WholeMap))
         {
@@ -74,6 +77,9 @@ impl Rig {
     pub(crate) fn head_for(&mut self, point: DVec2) {
         self.take_over();
         (self.heading, self.velocity) = (Some(point), DVec2::ZERO);
+        // Gliding over much ground would load all of it.
+        self.camera.centre = point
+            .move_towards(self.camera.centre, LONGEST_GLIDE * self.camera.world_rect().size().max_element());
     }
 
     /// Moves just enough to bring a point within the middle `share` of the screen.
@@ -119,16 +125,19 @@ impl Rig {
         (self.goal, self.heading, self.velocity) = (Some(Goal::WholeMap), None, DVec2::ZERO);
     }
 
-    fn whole_map(&self, map: &Map) -> Camera {
+    fn whole_map(&self, map: &Land) -> Camera {
         let (screen, toolbar) = (self.camera.screen, self.camera.screen.y / TOOLBAR_SHARE);
-        let above = Camera::fitting(map.layer().bounds(), screen - UVec2::Y * toolbar);
+        let above = Camera::fitting(map.bounds().unwrap_or_default(), screen - UVec2::Y * toolbar);
+        if map.labyrinth().is_some() {
+            return Camera { zoom: above.zoom, ..self.camera };
+        }
         let zoom = above.zoom.max(*zoom_range(map, screen).start());
         let centre = above.centre + DVec2::Y * f64::from(toolbar) / 2.0 / zoom;
         Camera { centre: kept_on(map, centre), zoom, screen }
     }
 
     /// Returns whether the camera moved, and so whether to call this again soon.
-    pub(crate) fn advance(&mut self, map: &Map, seconds: f64) -> bool {
+    pub(crate) fn advance(&mut self, map: &Land, seconds: f64) -> bool {
         let range = zoom_range(map, self.camera.screen);
         let limited = |zoom: f64| zoom.clamp(*range.start(), *range.end());
         let share = 1.0 - (-EASING * seconds).exp();

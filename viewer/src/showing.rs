@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use farscroll_table::{Audience, MapId, Refusal};
-use farscroll_world::{Camera, Pack};
+use farscroll_world::{Camera, Land};
 use glam::UVec2;
 
 use crate::rig::Rig;
@@ -22,16 +22,16 @@ pub(crate) struct Showing {
 }
 
 impl Showing {
-    pub(crate) fn new(ui: &egui::Context, pack: Option<Arc<Pack>>, framing: Framing, screen: UVec2) -> Self {
+    pub(crate) fn new(ui: &egui::Context, land: Arc<Land>, framing: Framing, screen: UVec2) -> Self {
         let ui = ui.clone();
-        let stage = Stage::new(pack, move || ui.request_repaint());
+        let stage = Stage::new(land, move || ui.request_repaint());
         let is_whole = framing.centre.is_none() && framing.zoom.is_none();
         let camera = framing.camera(
-            stage.map().layer().bounds(),
+            stage.land().bounds().unwrap_or_default(),
             if screen == UVec2::ONE { window::FIRST_SIZE } else { screen },
         );
         let mut rig = Rig::new(Camera { screen: UVec2::ONE, ..camera }, is_whole);
-        rig.resize(stage.map(), screen);
+        rig.resize(stage.land(), screen);
         Self { stage, rig, lens: None }
     }
 
@@ -46,11 +46,13 @@ impl Showing {
         screen: UVec2,
     ) -> Result<(), Refusal> {
         let kept = slot.take();
-        let pack = live.table.scenery(map)?.pack().cloned();
+        let land = Arc::clone(live.table.scenery(map)?.land());
         let is_on_map = |showing: &Self| showing.lens.as_ref().is_some_and(|lens| lens.map == map);
         let showing = slot.insert(match kept.filter(is_on_map) {
-            Some(kept) if kept.stage.pack().map(Arc::as_ptr) == pack.as_ref().map(Arc::as_ptr) => kept,
-            Some(kept) => Self { rig: kept.rig, ..Self::new(ui, pack, framing, screen) },
+            Some(mut kept) => match kept.stage.swap_land(&land) {
+                true => kept,
+                false => Self { rig: kept.rig, ..Self::new(ui, land, framing, screen) },
+            },
             None => {
                 let game = live.table.game();
                 let token =
@@ -60,7 +62,7 @@ impl Showing {
                     zoom: framing.zoom.or(Some(PLAYING_ZOOM * f64::from(ui.pixels_per_point()))),
                     ..framing
                 });
-                Self::new(ui, pack, at_token.unwrap_or(framing), screen)
+                Self::new(ui, land, at_token.unwrap_or(framing), screen)
             }
         });
         if showing.lens.as_ref().is_none_or(|lens| lens.viewpoint != Viewpoint::Of(audience)) {
@@ -71,7 +73,7 @@ impl Showing {
 
     /// Moves the camera on by one frame.
     pub(crate) fn advance(&mut self, ui: &egui::Context) {
-        if self.rig.advance(self.stage.map(), frame_seconds(ui)) {
+        if self.rig.advance(self.stage.land(), frame_seconds(ui)) {
             ui.request_repaint();
         }
     }

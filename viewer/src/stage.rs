@@ -1,12 +1,10 @@
 //! A map, turned into a picture for each view.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use farscroll_renderer::Picture;
 use farscroll_table::Refusal;
-use farscroll_world::{
-    CacheFigures, Camera, Loader, Map, Mask, Motion, Pack, Rect, Stream, TileChange, View,
-};
+use farscroll_world::{CacheFigures, Camera, Land, Loader, Mask, Motion, Rect, Stream, TileChange, View};
 use glam::{DVec2, UVec2};
 
 use crate::overlay::{self, Overlays};
@@ -66,30 +64,27 @@ impl Shot {
 }
 
 pub(crate) struct Stage {
-    /// Without one, the ground is open and endless.
-    pack: Option<Arc<Pack>>,
+    land: Arc<Land>,
     stream: Stream,
-}
-
-fn map_of(pack: Option<&Pack>) -> &Map {
-    static OPEN_GROUND: LazyLock<Map> = LazyLock::new(Map::open_ground);
-    pack.map_or_else(|| &*OPEN_GROUND, Pack::map)
 }
 
 impl Stage {
     /// `on_loaded` is called from another thread when a frame could show more than the last did.
-    pub(crate) fn new(pack: Option<Arc<Pack>>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
-        let stream =
-            pack.clone().map_or_else(|| Stream::new(()), |pack| Stream::new(Loader::new(pack, on_loaded)));
-        Self { stream, pack }
+    pub(crate) fn new(land: Arc<Land>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { stream: Stream::new(Loader::new(land.shelf().clone(), on_loaded)), land }
     }
 
-    pub(crate) fn pack(&self) -> Option<&Arc<Pack>> {
-        self.pack.as_ref()
+    pub(crate) fn land(&self) -> &Arc<Land> {
+        &self.land
     }
 
-    pub(crate) fn map(&self) -> &Map {
-        map_of(self.pack.as_deref())
+    /// Takes another land if it is made of the same packs, and keeps their art. Returns whether it is.
+    pub(crate) fn swap_land(&mut self, land: &Arc<Land>) -> bool {
+        let is_alike = self.land.shelf() == land.shelf();
+        if is_alike {
+            self.land = Arc::clone(land);
+        }
+        is_alike
     }
 
     pub(crate) fn figures(&self) -> CacheFigures {
@@ -97,7 +92,7 @@ impl Stage {
     }
 
     pub(crate) fn warm_up(&mut self, shot: &Shot) {
-        self.stream.warm_up(map_of(self.pack.as_deref()), &shot.view(None));
+        self.stream.warm_up(&*self.land, &shot.view(None));
     }
 
     pub(crate) fn forget_tiles(&mut self) {
@@ -124,14 +119,15 @@ impl Stage {
         explored: Option<&Mask>,
         has_doors_and_lights: bool,
     ) -> Frame {
-        let map = map_of(self.pack.as_deref());
+        let map = &*self.land;
         let step = self.stream.step(map, &shot.view(explored));
         let mut picture = Picture {
             size: shot.camera.screen,
-            backdrop: self.pack.as_ref().and_then(|pack| pack.manifest().backdrop),
+            backdrop: map.backdrop(),
             patches: step.patches,
             ..Picture::default()
         };
+        overlay::blockages(&shot.camera, map, &step.visible, &mut picture);
         let hides_overlays =
             !overlay::draw(shot, map, &self.stream, &step.visible, has_doors_and_lights, &mut picture);
         Frame {

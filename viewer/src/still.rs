@@ -6,27 +6,30 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
 use atomic_write_file::AtomicWriteFile;
-use farscroll_renderer::{Canvas, Gpu, GpuChoice, Renderer};
+use farscroll_renderer::{Canvas, Gpu, GpuChoice, Picture, Renderer};
 use farscroll_table::{MapId, Table};
-use farscroll_world::{Pack, Rect};
+use farscroll_world::{Camera, Land, Pack, Rect};
 use glam::UVec2;
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
 
-use crate::Error;
 use crate::scene::{Hand, Lens, Live, Viewpoint};
 use crate::stage::{Frame, Framing, Shot, Stage};
+use crate::{Error, Overlays};
+
+/// A picture of a labyrinth may take in this many of the widest views that the window allows.
+const MOST_VIEWS: f64 = 10.0;
 
 /// What there is to draw.
 pub enum Subject {
-    /// A map with no light, fog or tokens. With no pack, it is an open grid.
-    Art(Option<Arc<Pack>>),
+    /// A map with no light, fog or tokens.
+    Art(Arc<Land>),
     Game(Box<Table>, MapId, Viewpoint),
 }
 
 impl From<Pack> for Subject {
     fn from(pack: Pack) -> Self {
-        Self::Art(Some(Arc::new(pack)))
+        Self::Art(Arc::new(Arc::new(pack).into()))
     }
 }
 
@@ -43,15 +46,15 @@ pub struct Offscreen {
 
 impl Offscreen {
     pub fn new(subject: impl Into<Subject>, size: UVec2, choice: GpuChoice) -> Result<Self, Error> {
-        let (pack, game) = match subject.into() {
-            Subject::Art(pack) => (pack, None),
+        let (land, game) = match subject.into() {
+            Subject::Art(land) => (land, None),
             Subject::Game(mut table, map, viewpoint) => {
-                (table.scenery(map)?.pack().cloned(), Some((Lens::new(map, viewpoint), Live::new(*table))))
+                (Arc::clone(table.scenery(map)?.land()), Some((Lens::new(map, viewpoint), Live::new(*table))))
             }
         };
         let (notify, loaded) = mpsc::sync_channel(1);
         // A full channel already holds the news.
-        let stage = Stage::new(pack, move || _ = notify.try_send(()));
+        let stage = Stage::new(land, move || _ = notify.try_send(()));
         let gpu = pollster::block_on(Gpu::headless(choice))?;
         let canvas = Canvas::new(&gpu, size)?;
         Ok(Self { renderer: Renderer::new(&gpu, canvas.format()), gpu, stage, game, loaded, canvas, size })
@@ -81,28 +84,49 @@ impl Offscreen {
         Ok(frame)
     }
 
-    /// All of the map. On an open grid, that is its tokens and some ground round them.
+    /// All of the map. If it has no end, that is its tokens and some ground round them.
     fn whole(&self) -> Rect {
         let tokens = self.game.iter().flat_map(|(lens, live)| {
             let tokens = live.table.game().tokens_on(lens.map).map(|(_, token)| token);
             let eye = if let Viewpoint::Eye(at) = lens.viewpoint { Some(at) } else { None };
             tokens.filter(|token| token.is_open_to(lens.audience())).map(|token| token.at).chain(eye)
         });
-        self.stage.map().edge().unwrap_or_else(|| Rect::around(tokens).unwrap_or_default().grown(10.0))
+        let (land, around) = (self.stage.land(), Rect::around(tokens).map(|tokens| tokens.grown(10.0)));
+        let laid = land.bounds().filter(|_| around.is_none() || land.labyrinth().is_none());
+        land.edge()
+            .or(around.into_iter().chain(laid).reduce(Rect::union))
+            .unwrap_or(Rect::default().grown(10.0))
     }
 
     /// Draws a view once all of it is loaded.
     pub fn picture(&mut self, framing: &Framing) -> Result<RgbImage, Error> {
         let camera = framing.camera(self.whole(), self.size);
-        let shot = Shot { camera, look_ahead: None, overlays: framing.overlays, display_scale: 1.0 };
+        let (land, area) = (self.stage.land(), camera.world_rect().area());
+        if land.labyrinth().is_some() && area > MOST_VIEWS * land.widest_view() {
+            let least =
+                (camera.zoom * (area / MOST_VIEWS / land.widest_view()).sqrt() * 100.0).ceil() / 100.0;
+            return Err(Error::TooWide(least));
+        }
+        self.picture_with(camera, framing.overlays, |_| {})
+    }
+
+    /// `finish` may add to the picture.
+    pub(crate) fn picture_with(
+        &mut self,
+        camera: Camera,
+        overlays: Overlays,
+        finish: impl FnOnce(&mut Picture),
+    ) -> Result<RgbImage, Error> {
+        let shot = Shot { camera, look_ahead: None, overlays, display_scale: 1.0 };
         loop {
-            let frame = self.stream(&shot, &Hand::default())?;
+            let mut frame = self.stream(&shot, &Hand::default())?;
             if frame.pending == 0 && !frame.more {
                 if frame.hides_overlays {
                     tracing::warn!(
                         "the view is too wide for some overlays, which were left out; give a larger --zoom"
                     );
                 }
+                finish(&mut frame.picture);
                 self.renderer.draw(&frame.picture, self.canvas.view());
                 return Ok(self.canvas.read()?);
             }
@@ -117,13 +141,18 @@ impl Offscreen {
 
 /// Writes one fully loaded frame as a PNG.
 pub fn render(subject: Subject, framing: &Framing, size: UVec2, output: &Path) -> Result<(), Error> {
+    write_png(output, || Offscreen::new(subject, size, GpuChoice::default())?.picture(framing))
+}
+
+/// `draw` is called only once the file is known to be writable.
+pub(crate) fn write_png(output: &Path, draw: impl FnOnce() -> Result<RgbImage, Error>) -> Result<(), Error> {
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Error::in_file(output, "the picture is a PNG, so its name must end in .png"));
     }
     let unwritable =
         |cause: &dyn std::fmt::Display| Error::in_file(output, format!("cannot be written: {cause}"));
     let mut file = AtomicWriteFile::open(output).map_err(|cause| unwritable(&cause))?;
-    let picture = Offscreen::new(subject, size, GpuChoice::default())?.picture(framing)?;
+    let picture = draw()?;
     let mut out = BufWriter::new(&mut file);
     picture.write_with_encoder(PngEncoder::new(&mut out)).map_err(|cause| unwritable(&cause))?;
     out.flush().map_err(|cause| unwritable(&cause))?;

@@ -48,7 +48,7 @@ impl Tv {
             self.showing = None;
             return panels::centred(ctx, "waiting", |ui| _ = ui.heading("No token has an owner yet"));
         };
-        showing.rig.resize(showing.stage.map(), self.screen);
+        showing.rig.resize(showing.stage.land(), self.screen);
         if self.followed.replace(at) != Some(at) {
             showing.rig.keep_in_view(at, 0.5);
         }
@@ -59,7 +59,7 @@ impl Tv {
 
     pub(crate) fn frame(&mut self, live: &mut Live) -> Frame {
         let frame = self.showing.as_mut().zip(self.ui.as_ref()).and_then(|(showing, ui)| {
-            showing.rig.resize(showing.stage.map(), self.screen);
+            showing.rig.resize(showing.stage.land(), self.screen);
             // The GM's window reports any trouble.
             showing.frame(Some(live), &showing.shot(ui, Overlays::default()), &Hand::default()).ok()
         });

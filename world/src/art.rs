@@ -34,6 +34,9 @@ pub struct Art {
     /// Where the upright picture's top-left corner lies on its own grid, in squares.
     #[serde(default)]
     pub origin: DVec2,
+    /// The chunk whose cells it is painted from when it is wanted. It then has no tiles in the pack.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub painted: Option<crate::ChunkId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

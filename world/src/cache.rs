@@ -51,6 +51,14 @@ impl<K: Copy + Hash + Ord, V> Cache<K, V> {
         self.bytes -= dropped.map(|(_, slot)| slot.bytes).sum::<usize>();
     }
 
+    pub(crate) fn retain_keys(&mut self, keep: impl Fn(K) -> bool) {
+        self.bytes -= self.slots.extract_if(|&key, _| !keep(key)).map(|(_, slot)| slot.bytes).sum::<usize>();
+    }
+
+    pub(crate) fn remove(&mut self, key: K) {
+        self.bytes -= self.slots.remove(&key).map_or(0, |slot| slot.bytes);
+    }
+
     /// Drops entries until the rest fit `budget`, and returns their keys.
     pub(crate) fn trim(&mut self, budget: usize) -> Vec<K> {
         if self.bytes <= budget {
@@ -64,7 +72,7 @@ impl<K: Copy + Hash + Ord, V> Cache<K, V> {
             if self.bytes <= budget {
                 break;
             }
-            self.bytes -= self.slots.remove(&key).map_or(0, |slot| slot.bytes);
+            self.remove(key);
             dropped.push(key);
         }
         dropped

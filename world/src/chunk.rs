@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::geometry::in_range;
-use crate::{ArtId, Door, Fault, Light, Outline, Rect, Segment, Wall, limits};
+use crate::{ArtId, Cells, Door, Fault, Light, Orientation, Outline, Rect, Segment, Wall, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -21,6 +21,16 @@ pub struct Chunk {
     pub outline: Outline,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ground: Option<Ground>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells: Option<Cells>,
+    /// How often a labyrinth picks it, beside others that fit as well.
+    #[serde(default = "usual_weight", skip_serializing_if = "is_usual_weight")]
+    pub weight: f64,
+    /// Whether a labyrinth, or snapping, may turn it and mirror it.
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+    pub turns: bool,
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+    pub mirrors: bool,
     /// The chunks that shared an edge with this one on the map that it was cut from.
     #[serde(default)]
     pub neighbours: Vec<ChunkId>,
@@ -32,6 +42,18 @@ pub struct Chunk {
     pub doors: Vec<Door>,
     #[serde(default)]
     pub lights: Vec<Light>,
+}
+
+fn usual_weight() -> f64 {
+    1.0
+}
+
+fn is_usual_weight(weight: &f64) -> bool {
+    *weight == usual_weight()
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// The art that shows within a chunk's outline.
@@ -85,6 +107,12 @@ impl ChunkId {
     }
 }
 
+impl Exit {
+    pub fn segment(&self) -> Segment {
+        Segment { from: self.from, to: self.to }
+    }
+}
+
 impl Chunk {
     /// A chunk with only a name and a shape.
     pub fn new(name: impl Into<String>, outline: impl Into<Outline>) -> Self {
@@ -93,12 +121,24 @@ impl Chunk {
             tags: Vec::new(),
             outline: outline.into(),
             ground: None,
+            cells: None,
+            weight: usual_weight(),
+            turns: true,
+            mirrors: true,
             neighbours: Vec::new(),
             exits: Vec::new(),
             walls: Vec::new(),
             doors: Vec::new(),
             lights: Vec::new(),
         }
+    }
+
+    /// Those that it allows, with the upright one first.
+    pub fn orientations(&self) -> Vec<Orientation> {
+        let is_allowed = |way: &Orientation| {
+            (self.turns || (*way as usize).is_multiple_of(4)) && (self.mirrors || (*way as usize) < 4)
+        };
+        Orientation::ALL.into_iter().filter(is_allowed).collect()
     }
 
     pub(crate) fn head(&self, bytes: usize) -> ChunkHead {
@@ -136,6 +176,11 @@ impl Chunk {
             self.outline.0.iter().all(|ring| ring.len() >= 3) && self.outline.bounds().area() > 0.0,
             "its outline needs rings of at least three points that enclose some ground"
         );
-        Ok(())
+        require!(
+            (0.0..=1e6).contains(&self.weight),
+            "its weight is {}; it may be 0 to 1,000,000",
+            self.weight
+        );
+        self.cells.iter().try_for_each(Cells::check)
     }
 }

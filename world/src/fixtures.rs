@@ -9,17 +9,20 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Memo;
+use crate::land::stitch;
 use crate::{
-    Blocks, Chunk, ChunkId, Cone, Door, Error, Light, LocalId, Pack, Placement, PlacementId, Reach, Rect,
-    Segment, Wall, tidy,
+    BlockAt, Blocks, Chunk, ChunkId, Cone, Door, Error, Exit, Land, Layout, Light, LocalId, Map, Outline,
+    Placed, Placement, Reach, Rect, Segment, Site, Wall, tidy,
 };
 
 const CHUNK_BUDGET: usize = 128 << 20;
+/// The id of the walls that close a tile's or a piece's outline wherever it has no exit.
+const SEAL: LocalId = LocalId(u32::MAX);
 
 /// Names a placeable of a placed chunk, or with no placement, one that a game has added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FixtureId {
-    pub placement: Option<PlacementId>,
+    pub placement: Option<Site>,
     pub local: LocalId,
 }
 
@@ -73,7 +76,7 @@ pub(crate) fn entry<T>(bounds: Rect, data: T) -> Entry<T> {
 }
 
 pub(crate) struct Fixtures {
-    pub(crate) pack: Option<Arc<Pack>>,
+    pub(crate) land: Arc<Land>,
     chunks: Memo<ChunkId, Arc<Chunk>>,
     /// What a game has added, or put in place of the pack's.
     own: FxHashMap<FixtureId, Fixture>,
@@ -82,16 +85,16 @@ pub(crate) struct Fixtures {
 }
 
 impl Fixtures {
-    pub(crate) fn new(pack: Option<Arc<Pack>>, own: FxHashMap<FixtureId, Fixture>) -> Self {
+    pub(crate) fn new(land: Arc<Land>, own: FxHashMap<FixtureId, Fixture>) -> Self {
         let tree = |of_lights: bool| {
             let chosen = own.iter().filter(|(_, fixture)| matches!(fixture, Fixture::Light(_)) == of_lights);
             RTree::bulk_load(chosen.map(|(&id, fixture)| entry(fixture.bounds(), id)).collect())
         };
-        Self { pack, chunks: Memo::new(CHUNK_BUDGET), own_barriers: tree(false), own_lights: tree(true), own }
+        Self { land, chunks: Memo::new(CHUNK_BUDGET), own_barriers: tree(false), own_lights: tree(true), own }
     }
 
     pub(crate) fn refuse(&self, cause: String) -> Error {
-        crate::Fault::Invalid(cause).in_file(self.pack.as_ref().map_or("the map", |pack| pack.name()))
+        crate::Fault::Invalid(cause).in_file(self.land.pack().map_or("the map", |pack| pack.name()))
     }
 
     fn tree(&mut self, fixture: &Fixture) -> &mut RTree<Entry<FixtureId>> {
@@ -111,25 +114,43 @@ impl Fixtures {
         old
     }
 
-    fn chunk(&mut self, pack: &Pack, id: ChunkId) -> Result<Arc<Chunk>, Error> {
-        self.chunks.get(id, || Ok((Arc::new(pack.chunk(id)?), pack.map().head(id).bytes as usize)))
+    fn chunk(&mut self, id: ChunkId) -> Result<Arc<Chunk>, Error> {
+        let (pack, number) = self.land.shelf().find(id);
+        self.chunks.get(id, || Ok((Arc::new(pack.chunk(number)?), pack.map().head(number).bytes as usize)))
     }
 
-    /// The chunk whose ground holds a point, and the point in that chunk's coordinates.
-    pub(crate) fn chunk_at(&mut self, point: DVec2) -> Result<Option<(Arc<Chunk>, DVec2)>, Error> {
-        let Some(pack) = self.pack.clone() else { return Ok(None) };
-        let layer = pack.map().layer();
-        // On a border, the chunk to the right or below holds it.
-        let probe = point + DVec2::new(2e-7, 3e-7);
-        for (id, _) in layer.within(Rect::about(point, 1e-3)) {
-            let placement = layer.placement(id);
-            let chunk_from_world = placement.world_from_chunk().inverse();
-            let chunk = self.chunk(&pack, placement.chunk)?;
-            if chunk.outline.contains(chunk_from_world.transform_point2(probe)) {
-                return Ok(Some((chunk, tidy(chunk_from_world.transform_point2(point)))));
+    /// The placements whose bounds overlap `area`, with their chunks.
+    pub(crate) fn chunks_within(&mut self, area: Rect) -> Result<Vec<(Placed, Arc<Chunk>)>, Error> {
+        let placed = self.land.within(area)?.into_iter();
+        placed.map(|placed| Ok((placed, self.chunk(placed.placement.chunk)?))).collect()
+    }
+
+    /// Where the land ends, in and near `area`.
+    pub(crate) fn edge_within(&mut self, area: Rect) -> Result<Vec<Segment>, Error> {
+        let laid_out = self.land.pack().map(|pack| pack.map()).and_then(Map::edge).map(Outline::from);
+        if self.land.edge().is_none() || !self.land.has_pieces() {
+            return Ok(laid_out.iter().flat_map(Outline::edges).collect());
+        }
+        let mut outlines = Vec::from_iter(laid_out);
+        for placed in self.land.within(area.grown(1.0))? {
+            if matches!(placed.site, Site::Piece { .. }) {
+                outlines.push(self.chunk(placed.placement.chunk)?.outline.placed(&placed.placement));
             }
         }
-        Ok(None)
+        Ok(stitch::shore(&outlines))
+    }
+
+    fn seals(&self, placed: &Placed, chunk: &Chunk) -> Result<Vec<Segment>, Error> {
+        match (placed.site, self.land.labyrinth()) {
+            (_, Some(labyrinth)) => labyrinth.seals(placed),
+            (Site::Piece { .. }, _) if !chunk.exits.is_empty() => {
+                let closed = |edge: Segment| stitch::without(edge, chunk.exits.iter().map(Exit::segment));
+                let transform = placed.placement.world_from_chunk();
+                let moved = |wall: Segment| wall.map(|end| tidy(transform.transform_point2(end)));
+                Ok(chunk.outline.edges().flat_map(closed).map(moved).collect())
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// Those whose bounds touch `area`. Only chunks that have some are read.
@@ -140,20 +161,33 @@ impl Fixtures {
             .filter(|(_, fixture)| kind != Kind::Doors || matches!(fixture, Fixture::Door(_)))
             .collect();
         found.sort_by_key(|&(id, _)| id);
-        let Some(pack) = self.pack.clone() else { return Ok(found) };
-        let (map, reach) =
-            (pack.map(), |reach: Reach| if kind == Kind::Lights { reach.lights } else { reach.walls });
-        let Some(furthest) = reach(map.reach()) else { return Ok(found) };
-        for (id, bounds) in map.layer().within(area.grown(furthest + 1e-3)) {
-            let placement = map.layer().placement(id);
-            if reach(map.head(placement.chunk).reach).is_some_and(|reach| bounds.grown(reach).touches(area)) {
-                let chunk = self.chunk(&pack, placement.chunk)?;
-                let placed = place(&chunk, placement, kind)
-                    .map(|(local, fixture)| (FixtureId { placement: Some(id), local }, fixture));
-                found.extend(placed.filter(|(id, fixture)| {
-                    fixture.bounds().touches(area)
-                        && self.own.get(id).is_none_or(|own| !is_same_kind(own, fixture))
-                }));
+        let reach = |reach: Reach| if kind == Kind::Lights { reach.lights } else { reach.walls };
+        let Some(furthest) = reach(self.land.reach()) else { return Ok(found) };
+        for placed in self.land.within(area.grown(furthest + 1e-3))? {
+            let is_sealed = kind == Kind::WallsAndDoors && !matches!(placed.site, Site::Layout(_));
+            let own_reach = reach(self.land.head(placed.placement.chunk).reach).or(is_sealed.then_some(0.0));
+            if !own_reach.is_some_and(|reach| placed.bounds.grown(reach).touches(area)) {
+                continue;
+            }
+            let (chunk, first) = (self.chunk(placed.placement.chunk)?, found.len());
+            let seals = if is_sealed { self.seals(&placed, &chunk)? } else { Vec::new() };
+            let seals = seals.into_iter().map(|Segment { from, to }| {
+                (SEAL, Fixture::Wall(Wall { id: SEAL, from, to, copy: false, blocks: Blocks::WALL }))
+            });
+            let here = (place(&chunk, &placed.placement, kind).chain(seals))
+                .map(|(local, fixture)| (FixtureId { placement: Some(placed.site), local }, fixture));
+            found.extend(here.filter(|(id, fixture)| {
+                fixture.bounds().touches(area)
+                    && self.own.get(id).is_none_or(|own| !is_same_kind(own, fixture))
+            }));
+            if let Some((labyrinth, block)) = self.land.labyrinth().zip(BlockAt::of(placed.site)) {
+                for (id, used) in &labyrinth.solved(block)?.doors {
+                    if let Some((_, Fixture::Door(door))) =
+                        found[first..].iter_mut().find(|(known, _)| known == id)
+                    {
+                        (door.kind, door.state) = (used.kind, used.state);
+                    }
+                }
             }
         }
         Ok(found)

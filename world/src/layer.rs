@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 use rstar::{AABB, RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
 
-use crate::{ChunkId, Orientation, Rect};
+use crate::{ChunkId, Orientation, Placed, Rect, Site};
 
 /// A placement's place in its pack's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -102,13 +102,15 @@ impl Layer {
         self.mean_area
     }
 
-    /// The placements whose bounds overlap `area`, with those bounds, in layout order.
-    pub fn within(&self, area: Rect) -> Vec<(PlacementId, Rect)> {
+    /// The placements whose bounds overlap `area`, in layout order.
+    pub fn within(&self, area: Rect) -> Vec<Placed> {
         let mut runs: Vec<&Run> = self.tree.locate_in_envelope_intersecting(area.envelope()).collect();
         runs.sort_unstable_by_key(|run| run.ids.start);
         let ids = runs.into_iter().flat_map(|run| run.ids.clone()).map(PlacementId);
-        ids.map(|id| (id, in_world(self.placement(id), &self.chunk_bounds)))
-            .filter(|(_, bounds)| bounds.overlap(area).is_some())
-            .collect()
+        let placed = |id: PlacementId| {
+            let placement = *self.placement(id);
+            Placed { site: Site::Layout(id), placement, bounds: in_world(&placement, &self.chunk_bounds) }
+        };
+        ids.map(placed).filter(|placed| placed.bounds.overlap(area).is_some()).collect()
     }
 }

@@ -2,48 +2,64 @@
 //!
 //! A [`Map`] is a [`Layer`] of placements, each of which puts a [`Chunk`] somewhere, turned or
 //! mirrored. A chunk's ground is a region of some [`Art`], which is stored as a pyramid of tiles.
-//! A [`Pack`] holds all of these in one file, and a [`Stream`] keeps the part of them that a
-//! [`Camera`] sees in memory. [`Scenery`] says what a map's walls let an eye see and a token pass, and
-//! a [`Mask`] records ground. Positions are in squares, with x to the right and y down.
+//! A [`Pack`] holds all of these in one file. In play, a [`Land`] is a pack's map, chunks laid by hand
+//! or a [`Labyrinth`], and a [`Stream`] keeps the part of it that a [`Camera`] sees in memory.
+//! [`Scenery`] says what its walls let an eye see and a token pass, and a [`Mask`] records ground.
+//! Positions are in squares, with x to the right and y down.
 
 mod art;
+mod bitmap;
 mod cache;
 mod camera;
 mod chunk;
 mod error;
 mod fixtures;
 mod geometry;
+mod land;
 mod layer;
 pub mod limits;
 mod map;
 mod mask;
+mod maze;
+mod names;
 mod orientation;
 mod outline;
 mod pack;
+mod passages;
 mod placeable;
 mod sight;
 mod stream;
+mod terrain;
 mod thumbnail;
 mod tile;
 mod vision;
 
 pub use art::{Art, ArtId, TILE_SIDE, TileKey};
+pub use bitmap::{Bitmap, Part, lattice};
 pub use camera::Camera;
 pub use chunk::{Chunk, ChunkHead, ChunkId, Exit, Ground, Reach};
 pub use error::{Error, Fault};
 pub use fixtures::{Fixture, FixtureId};
 pub use geometry::{Rect, Segment, tidy};
 pub use glam::{DAffine2, DVec2, IVec2, UVec2, dvec2, ivec2, uvec2};
+pub use land::{Fit, Land, Layout, Piece, Placed, Shelf, Site};
 pub use layer::{Layer, Placement, PlacementId};
 pub use map::Map;
 pub use mask::{Block, BlockKey, DOTS_PER_SQUARE, Mask, Spans};
+pub use maze::{
+    Archive, BlockAt, Dice, ENCOUNTER, ENTRANCE, Edit, GOAL, Geomorph, Holds, Labyrinth, Maze, MazeBlock,
+    MazeTile, SIDES, Saved, SetSummary, Shifts, TileSummary, Trouble, Way, side_of,
+};
+pub use names::{fold, fold_tag, tidy_name};
 pub use orientation::Orientation;
 pub use outline::Outline;
-pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat};
+pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat, parse_ron};
+pub use passages::Passages;
 pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Stops, Wall};
 pub use sight::{Fan, GRAZE, Scenery, Sense};
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };
+pub use terrain::{Cell, Cells, PAINTED_PX_PER_SQUARE, Prop, Terrain};
 pub use tile::{GUTTER, TileImage, premultiply};
 pub use vision::{Eye, Glimpse, Lamp, Vision, is_dark};

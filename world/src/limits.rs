@@ -11,6 +11,12 @@ pub const PX_PER_SQUARE: std::ops::RangeInclusive<f64> = 1.0..=16_384.0;
 pub const CHUNKS: usize = 1_000_000;
 /// Placements in one pack.
 pub const PLACEMENTS: usize = 10_000_000;
+/// Chunks in a pack that a labyrinth draws from.
+pub const GEOMORPHS: u32 = 10_000;
+
+/// The longest side of a chunk of painted cells, in squares.
+pub const CELLS_SIDE: i32 = 256;
+
 /// The furthest that a token sees or a light shines, in squares.
 pub const RANGE: f64 = 200.0;
 /// Bytes in one tile's file.

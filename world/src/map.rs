@@ -16,6 +16,9 @@ pub struct Map {
 impl Map {
     pub fn new(arts: Vec<Art>, heads: Vec<ChunkHead>, placements: Vec<Placement>) -> Result<Self, Fault> {
         arts.iter().try_for_each(Art::check)?;
+        arts.iter()
+            .flat_map(|art| art.painted)
+            .try_for_each(|chunk| chunk.check(heads.len(), "a painted art"))?;
         for (id, head) in heads.iter().enumerate() {
             let sound = in_range(head.bounds.min) && in_range(head.bounds.max);
             require!(sound && head.ground.is_none_or(|g| in_range(g.at)), "chunk {id} is out of range");
@@ -39,12 +42,6 @@ impl Map {
         let reach = Reach { walls: furthest(|reach| reach.walls), lights: furthest(|reach| reach.lights) };
         let map = Self { arts, heads, layer, widest_view: f64::INFINITY, reach };
         Ok(Self { widest_view: crate::stream::widest_view(&map), ..map })
-    }
-
-    /// Open ground with no chunks, which has no end.
-    pub fn open_ground() -> Self {
-        let (layer, widest_view) = (Layer::new(Vec::new(), Vec::new()), 1000.0 * 1000.0);
-        Self { arts: Vec::new(), heads: Vec::new(), layer, widest_view, reach: Reach::default() }
     }
 
     /// Where the map ends, if it does.

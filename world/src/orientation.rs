@@ -37,6 +37,16 @@ impl Orientation {
         DMat2::from_cols(x_axis * mirror, x_axis.perp())
     }
 
+    /// A quarter turn further clockwise.
+    pub fn turned(self) -> Self {
+        Self::ALL[self as usize / 4 * 4 + (self as usize + 1) % 4]
+    }
+
+    /// Mirrored left to right as it now lies.
+    pub fn mirrored(self) -> Self {
+        Self::ALL[(1 - self as usize / 4) * 4 + (8 - self as usize) % 4]
+    }
+
     pub(crate) fn is_upright(&self) -> bool {
         *self == Self::Upright
     }

@@ -34,6 +34,14 @@ impl Outline {
         })
     }
 
+    /// Where a placement puts it.
+    pub fn placed(&self, placement: &crate::Placement) -> Self {
+        let transform = placement.world_from_chunk();
+        let moved =
+            |ring: &Vec<DVec2>| ring.iter().map(|&at| crate::tidy(transform.transform_point2(at))).collect();
+        Self(self.0.iter().map(moved).collect())
+    }
+
     pub fn contains(&self, point: DVec2) -> bool {
         let passes_right = |&Segment { from, to }: &Segment| {
             (from.y > point.y) != (to.y > point.y)

@@ -72,6 +72,9 @@ pub struct Door {
     pub kind: DoorKind,
     #[serde(default)]
     pub state: DoorState,
+    /// Whether a game draws it, open or shut, since the art does not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub drawn: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,6 +161,16 @@ impl Wall {
 }
 
 impl Door {
+    /// A plain one, shut.
+    pub fn new(from: DVec2, to: DVec2) -> Self {
+        Self { id: LocalId(0), from, to, kind: DoorKind::Door, state: DoorState::Closed, drawn: false }
+    }
+
+    /// Whether any player can open it.
+    pub fn is_way_on(&self) -> bool {
+        self.kind == DoorKind::Door && self.state != DoorState::Locked || self.state == DoorState::Open
+    }
+
     pub fn blocks(&self) -> Blocks {
         match (self.state, self.kind) {
             (DoorState::Open, _) => Blocks::NOTHING,

@@ -28,6 +28,14 @@ impl TileImage {
         (size + 2 * GUTTER).element_product() as usize * 4
     }
 
+    pub(crate) fn of_opaque(picture: image::RgbaImage) -> Self {
+        let size = UVec2::from(picture.dimensions());
+        let mut texels = vec![[0; 4]; Self::bytes_for(size) / 4];
+        texels.as_flattened_mut()[..picture.len()].copy_from_slice(&picture);
+        spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
+        Self { size, opaque: true, texels }
+    }
+
     /// Decodes a tile's file, which must be of the given size.
     pub fn decode(file: &[u8], size: UVec2) -> Result<Self, Fault> {
         let check_size = |found: UVec2| {

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use farscroll_world::{Door, DoorKind, DoorState, Light, Lighting, LocalId, Segment, limits};
+use farscroll_world::{Door, DoorKind, DoorState, Light, Lighting, Segment, limits};
 use glam::{DVec2, dvec2};
 use serde::Deserialize;
 
@@ -168,7 +168,7 @@ impl Document {
                 (Some(false), OpenPortals::OpenDoors) => (DoorKind::Door, DoorState::Open),
                 _ => (DoorKind::Door, DoorState::Closed),
             };
-            Door { id: LocalId(0), from, to, kind, state }
+            Door { kind, state, ..Door::new(from, to) }
         };
         let light = |lamp: Lamp| {
             let dim = lamp.range.clamp(0.0, limits::ART_SIDE.into());

@@ -59,7 +59,7 @@ pub(super) const COMMANDS: &[Command] = &[
         run: |act, args| {
             let Segment { from, to } = walls::segment(args.word("FROM").point()?, args.word("TO"))?;
             let kind = if args.has("--secret") { DoorKind::Secret } else { DoorKind::Door };
-            let door = |id: LocalId| Fixture::Door(Door { id, from, to, kind, state: DoorState::Closed });
+            let door = |id: LocalId| Fixture::Door(Door { id, kind, ..Door::new(from, to) });
             walls::add_fixture(act, door).map(|()| Value::Null)
         },
     },

@@ -101,6 +101,7 @@ fn area(act: &mut Act, args: &Args) -> Result<Mask> {
     if area.size().max_element() > limits::FOG_SIDE {
         refuse!("the limit is {} squares a side; do it in parts", limits::FOG_SIDE);
     }
+    act.table.keep(act.map()?, area)?;
     Ok(Mask::of_rect(area))
 }
 

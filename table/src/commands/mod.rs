@@ -3,20 +3,28 @@
 //! A command should check all that it can before it changes anything. One that fails later is still
 //! refused whole, but the game must then be read from its file again.
 
+mod chunks;
 mod doors;
 mod fog;
 mod lights;
 mod maps;
+mod mazes;
 mod moves;
 mod overlays;
 mod players;
+mod portals;
+mod revisions;
 mod session;
+mod sources;
+mod survival;
 mod tokens;
 mod walls;
 
 use std::sync::LazyLock;
 
 use serde_json::Value;
+
+pub(crate) use moves::free_places;
 
 use crate::act::Act;
 use crate::error::{Result, refuse};
@@ -33,10 +41,14 @@ pub(crate) struct Command {
     run: fn(&mut Act, &Args) -> Result<Value>,
 }
 
-pub(crate) const FAMILIES: [(&str, &[Command]); 10] = [
+pub(crate) const FAMILIES: [(&str, &[Command]); 14] = [
     ("The game", session::COMMANDS),
     ("Players", players::COMMANDS),
     ("Maps", maps::COMMANDS),
+    ("Labyrinths", mazes::COMMANDS),
+    ("Survival checks", survival::COMMANDS),
+    ("Stitching", chunks::COMMANDS),
+    ("Portals", portals::COMMANDS),
     ("Tokens", tokens::COMMANDS),
     ("Moving", moves::COMMANDS),
     ("Doors", doors::COMMANDS),
@@ -47,8 +59,18 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 10] = [
 ];
 
 /// These work while the GM's map lacks its pack, since they are how that is mended.
-const NEED_NO_PACK: [&str; 9] =
-    ["help", "as", "save copy", "pack add", "pack update", "map add", "map list", "map use", "map remove"];
+const NEED_NO_PACK: [&str; 10] = [
+    "help",
+    "as",
+    "save copy",
+    "pack add",
+    "pack update",
+    "map add",
+    "maze add",
+    "map list",
+    "map use",
+    "map remove",
+];
 
 impl Command {
     pub(crate) fn is_open_to(&self, who: Person) -> bool {

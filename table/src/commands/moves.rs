@@ -93,6 +93,7 @@ fn walk(act: &mut Act, args: &Args) -> Result<Value> {
 pub(super) fn check_walks(act: &mut Act, mut walks: Vec<Walk>) -> Result<Vec<Walk>> {
     for walk in &mut walks {
         let (is_gm, token) = (act.is_gm(), act.game().tokens[&walk.token].clone());
+        let map = *walk.map.get_or_insert(token.map);
         if is_gm && token.hidden {
             continue;
         }
@@ -100,7 +101,7 @@ pub(super) fn check_walks(act: &mut Act, mut walks: Vec<Walk>) -> Result<Vec<Wal
             refuse!("a move may be at most {} squares", limits::LENGTH);
         }
         // The message is the same for every obstacle, so that it gives away none.
-        if !walk.check(act.table.scenery(token.map)?)? && !is_gm {
+        if !walk.check(act.table.scenery(map)?)? && !is_gm {
             refuse!("{} cannot go there: the way is blocked", token.name);
         }
     }
@@ -123,7 +124,7 @@ fn send(act: &mut Act, args: &Args) -> Result<Value> {
 
 /// The nearest places that can be walked to from `near`, and that no token holds but those `leaving`.
 /// If there are too few, the rest are `near` itself.
-pub(super) fn free_places(
+pub(crate) fn free_places(
     act: &mut Act,
     map: MapId,
     near: DVec2,

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Command, doors, moves, perform};
+use super::{Command, doors, mazes, moves, perform};
 use crate::act::Act;
 use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::history::{Change, Stack, Step};
 use crate::language::{self, Args, Word};
 use crate::table::folder_for_new;
-use crate::{Board, Game, PackRef, Person};
+use crate::{BUILT_IN, Board, Game, PackRef, Person, Refusal};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -72,7 +72,7 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     let mut keys = rustc_hash::FxHashSet::default();
     let mut is_stale = |change: &Change| {
         keys.insert(change.before.key().ok().map(|(key, _)| key))
-            && act.game().current(&change.before) != change.before
+            && !act.table.current(&change.before).is_ok_and(|now| now == change.before)
     };
     if let Some(change) =
         changes.iter().find(|change| is_stale(change) || clashes(act.game(), change, &changes))
@@ -81,7 +81,9 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
         refuse!("cannot {verb} `{command}`: {} has been changed since{skip}", subject(change));
     }
     let walks = moves::check_walks(act, walks)?;
-    changes.iter().try_for_each(|change| doors::check_undo(act, change))?;
+    changes.iter().try_for_each(|change| {
+        doors::check_undo(act, change).and_then(|()| mazes::check_undo(act, change))
+    })?;
     changes.into_iter().try_for_each(|change| act.put(change.after))?;
     for edit in &fog {
         act.table.note_change();
@@ -104,13 +106,15 @@ fn clashes(game: &Game, change: &Change, all: &[Change]) -> bool {
         Record::Token(id, Some(token)) => {
             is_gone(&token.map) || game.token_named(&token.name).is_some_and(|other| other != *id)
         }
-        Record::Overlay(_, Some(crate::Overlay { map, .. })) | Record::Fixture((map, _), Some(_)) => {
-            is_gone(map)
-        }
+        Record::Portal(_, Some(portal)) => is_gone(&portal.map) || is_gone(&portal.to_map),
+        Record::Overlay(_, Some(crate::Overlay { map, .. }))
+        | Record::Fixture((map, _), Some(_))
+        | Record::Piece((map, _), Some(_))
+        | Record::Trek(map, Some(_)) => is_gone(map),
         Record::Map(id, Some(board)) => game.map_named(&board.name).is_some_and(|other| other != *id),
         Record::Map(id, None) => {
             let leaves = |number| all.iter().any(|change| change.after == Record::Overlay(number, None));
-            game.maps.len() == 1
+            game.maps.keys().all(|&map| all.iter().any(|change| change.after == Record::Map(map, None)))
                 || game.tokens_on(*id).next().is_some()
                 || game.overlays.iter().any(|(&number, overlay)| overlay.map == *id && !leaves(number))
         }
@@ -130,16 +134,20 @@ fn save_copy(act: &mut Act, args: &Args) -> Result<Value> {
     let path = Path::new(&args.word("FILE").text);
     let (folder, table) = (folder_for_new(path)?, &mut *act.table);
     table.missing_packs();
+    let relocated = |saved: &PackRef| match table.packs.get(&saved.fingerprint) {
+        Some((pack, path)) if path.as_os_str().is_empty() => {
+            let path = (table.importer)(Path::new(BUILT_IN), &folder).map_err(Refusal::new)?;
+            PackRef::new(&path, &folder, pack.fingerprint())
+        }
+        Some((_, path)) => PackRef::new(path, &folder, saved.fingerprint),
+        None => Ok(saved.clone()),
+    };
     let mut moved = Vec::new();
     for (&id, board) in &table.game.maps {
-        let found = board
-            .pack
-            .as_ref()
-            .and_then(|saved| Some((saved.fingerprint, &table.packs.get(&saved.fingerprint)?.1)));
-        if let Some((fingerprint, path)) = found {
-            let pack = Some(PackRef::new(path, &folder, fingerprint)?);
-            moved.push(Record::Map(id, Some(Board { pack, ..board.clone() })));
-        }
+        let pack = board.pack.as_ref().map(relocated).transpose()?;
+        let shelf =
+            table.game.shelves.get(&id).map(|packs| packs.iter().map(relocated).collect()).transpose()?;
+        moved.extend([Record::Map(id, Some(Board { pack, ..board.clone() })), Record::Shelf(id, shelf)]);
     }
     table.fog.save(&table.store)?;
     table.store.copy_to(path, &folder, &moved)?;

@@ -266,7 +266,10 @@ fn show(act: &mut Act, args: &Args) -> Result<Value> {
     if !token.is_open_to(act.who.into()) {
         return Ok(value);
     }
-    let (chunk, offset) = act.table.scenery(token.map)?.chunk_at(token.at)?.unzip();
+    let (placed, chunk) = act.table.scenery(token.map)?.chunk_at(token.at)?.unzip();
+    let offset = placed.map(|placed| {
+        farscroll_world::tidy(placed.placement.world_from_chunk().inverse().transform_point2(token.at))
+    });
     let game = act.game();
     let names = |ids: &[PlayerId]| {
         ids.iter().filter_map(|id| Some(game.players.get(id)?.name.clone())).collect::<Value>()

@@ -8,10 +8,11 @@ mod values;
 mod words;
 
 pub use complete::Completion;
+pub(crate) use farscroll_world::fold;
 pub(crate) use grammar::{Args, Grammar, find};
 pub(crate) use help::help;
 pub use help::reference;
+pub(crate) use values::number;
 pub use values::{colour_text, point_text, shortened};
-pub(crate) use values::{fold, number};
 pub(crate) use words::{Word, numbered};
 pub use words::{is_blank, quoted};

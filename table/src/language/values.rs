@@ -2,25 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use farscroll_world::{limits::COORDINATE, tidy};
+use farscroll_world::{fold, limits::COORDINATE, tidy, tidy_name};
 use glam::{DVec2, dvec2};
-use unicode_normalization::UnicodeNormalization;
 
 use super::Word;
 use crate::error::Result;
 use crate::{Board, Refusal, limits};
-
-/// The form in which names are compared: letter case, spacing and how accents are typed do not count.
-pub(crate) fn fold(name: &str) -> String {
-    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return name.to_ascii_lowercase();
-    }
-    tidy_name(name).to_lowercase().replace('’', "'")
-}
-
-fn tidy_name(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
-}
 
 pub(crate) fn number(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())

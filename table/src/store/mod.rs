@@ -1,10 +1,12 @@
 //! The `.fsgame` file: an SQLite database of the game's present state. `docs/game-format.md`
 //! describes it.
 
+mod ground;
 mod lock;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, params_from_iter, types::Value};
 
@@ -14,11 +16,11 @@ use crate::{Error, Game, Refusal};
 use lock::Lock;
 
 /// The newest game format, which this build writes.
-const FORMAT: i32 = 1;
+const FORMAT: i32 = 2;
 /// "FSGM", which tells a game from any other SQLite file.
 const APPLICATION_ID: i32 = 0x4653_474d;
 /// Each table's name, its count of columns, and their definition.
-const TABLES: [(&str, usize, &str); 5] = [
+const TABLES: [(&str, usize, &str); 6] = [
     ("records", 2, "(key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID"),
     (
         "fog",
@@ -36,9 +38,16 @@ const TABLES: [(&str, usize, &str); 5] = [
         "(person INTEGER, number INTEGER, ok INTEGER NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (person, number))",
     ),
     ("pictures", 3, "(id INTEGER PRIMARY KEY, crc INTEGER NOT NULL, png BLOB NOT NULL)"),
+    (
+        "ground",
+        6,
+        "(map INTEGER, y INTEGER, x INTEGER, key TEXT, can_shift INTEGER NOT NULL, record TEXT NOT NULL, PRIMARY KEY (map, y, x, key))",
+    ),
 ];
 
-pub(crate) struct Store {
+pub(crate) struct Store(Arc<Mutex<Open>>);
+
+struct Open {
     /// It closes before the lock is let go.
     db: Connection,
     _lock: Option<Lock>,
@@ -65,23 +74,32 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
 }
 
+/// Each format so far has only added tables.
+fn bring_up_to_date(db: &Connection) -> rusqlite::Result<()> {
+    let tables =
+        TABLES.map(|(name, _, columns)| format!("CREATE TABLE IF NOT EXISTS {name} {columns};")).concat();
+    db.execute_batch(&format!(
+        "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {tables} COMMIT"
+    ))
+}
+
 impl Store {
     pub(crate) fn in_memory() -> Result<Self> {
         Self::blank(Connection::open_in_memory()?)
     }
 
     fn blank(db: Connection) -> Result<Self> {
-        let tables: String =
-            TABLES.map(|(name, _, columns)| format!("CREATE TABLE {name} {columns};")).concat();
-        db.execute_batch(&format!(
-            "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {tables} COMMIT"
-        ))?;
+        bring_up_to_date(&db)?;
         Ok(Self::on(db, None))
+    }
+
+    fn open_part(&self) -> MutexGuard<'_, Open> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn on(db: Connection, lock: Option<Lock>) -> Self {
         db.set_prepared_statement_cache_capacity(32);
-        Self { db, _lock: lock }
+        Self(Arc::new(Mutex::new(Open { db, _lock: lock })))
     }
 
     /// `path` must be canonical. A store opened only to read sees the game as it was then, and may
@@ -96,19 +114,20 @@ impl Store {
         if number("application_id")? != APPLICATION_ID {
             return Err(not_a_game());
         }
-        match number("user_version")? {
-            ..=FORMAT => {}
-            found => {
-                return Err(Refusal::new(format!(
-                    "made in game format {found}, and this Farscroll reads up to format {FORMAT}; update Farscroll"
-                )));
-            }
+        let found = number("user_version")?;
+        if found > FORMAT {
+            return Err(Refusal::new(format!(
+                "made in game format {found}, and this Farscroll reads up to format {FORMAT}; update Farscroll"
+            )));
         }
         let lock = writes.then(|| Lock::take(beside(path, "-lock"))).transpose()?;
         db.execute_batch(match writes {
             true => "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
             false => "PRAGMA query_only = ON; BEGIN",
         })?;
+        if writes && found < FORMAT {
+            bring_up_to_date(&db)?;
+        }
         Ok(Self::on(db, lock))
     }
 
@@ -145,7 +164,7 @@ impl Store {
         }
         changed.iter().try_for_each(|record| copy.put(record))?;
         copy.commit()?;
-        Ok(copy.db.execute_batch("PRAGMA journal_mode = WAL")?)
+        Ok(copy.open_part().db.execute_batch("PRAGMA journal_mode = WAL")?)
     }
 
     pub(crate) fn load(&self) -> Result<Game> {
@@ -158,7 +177,10 @@ impl Store {
     }
 
     pub(crate) fn put(&self, record: &Record) -> Result<()> {
+        let block = record.block();
+        block.map(|block| self.put_with_block(block, record)).transpose()?;
         match record.key()? {
+            (_, true) if block.is_some() => Ok(()),
             (key, true) => {
                 self.write("REPLACE INTO records VALUES (?, ?)", (key, serde_json::to_string(record)?))
             }
@@ -167,7 +189,7 @@ impl Store {
     }
 
     pub(crate) fn write(&self, sql: &str, values: impl Params) -> Result<()> {
-        self.db.prepare_cached(sql)?.execute(values)?;
+        self.open_part().db.prepare_cached(sql)?.execute(values)?;
         Ok(())
     }
 
@@ -176,16 +198,18 @@ impl Store {
     where
         T: for<'a> TryFrom<&'a rusqlite::Row<'a>, Error = rusqlite::Error>,
     {
-        Ok(self.db.prepare_cached(sql)?.query_row(values, |row| T::try_from(row)).optional()?)
+        Ok(self.open_part().db.prepare_cached(sql)?.query_row(values, |row| T::try_from(row)).optional()?)
     }
 
+    /// `take` must not use this store.
     pub(crate) fn each(
         &self,
         sql: &str,
         values: impl Params,
         mut take: impl FnMut(&rusqlite::Row) -> Result<()>,
     ) -> Result<()> {
-        let mut query = self.db.prepare_cached(sql)?;
+        let open = self.open_part();
+        let mut query = open.db.prepare_cached(sql)?;
         let mut rows = query.query(values)?;
         while let Some(row) = rows.next()? {
             take(row)?;
@@ -204,7 +228,7 @@ impl Store {
 
     pub(crate) fn roll_back(&self) -> Result<()> {
         // SQLite has already done this after some failures.
-        if self.db.is_autocommit() { Ok(()) } else { self.write("ROLLBACK", ()) }
+        if self.open_part().db.is_autocommit() { Ok(()) } else { self.write("ROLLBACK", ()) }
     }
 
     /// Moves what the log holds into the game's own file.

@@ -2,6 +2,7 @@
 
 mod party;
 mod route;
+mod wander;
 
 use std::sync::Arc;
 use std::thread;
@@ -9,15 +10,17 @@ use std::time::{Duration, Instant};
 
 use farscroll_renderer::{Gpu, GpuChoice};
 use farscroll_table::Table;
-use farscroll_world::{Camera, Map, Pack, dvec2};
+use farscroll_world::{Camera, Land, Pack, dvec2};
 use serde::Serialize;
 
 pub(crate) use route::SCREEN;
 
 use crate::scene::{Hand, Lens, Sketch};
+use crate::showing::Showing;
 use crate::stage::Shot;
 use crate::{App, Error, Framing, Offscreen, Overlays, Subject, Viewpoint, window};
 use party::Party;
+pub use wander::{Stride, wander};
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
@@ -26,6 +29,36 @@ pub enum BenchScene {
     Art,
     /// With a player's sight, lights, fog, tokens and a path.
     Lit,
+}
+
+/// What is flown over.
+pub enum Course {
+    Pack(Arc<Pack>),
+    /// The GM's map in this game. It is walked through from its entrance, as if none of it had been seen.
+    Labyrinth(Box<Table>),
+}
+
+impl Course {
+    /// A game to fly over, and the flight.
+    fn prepare(self, scene: BenchScene, frames: u32, started: Instant) -> Result<(Table, Flight), Error> {
+        let (mut table, walk) = match self {
+            Self::Pack(pack) => (Table::in_memory(pack)?, Vec::new()),
+            Self::Labyrinth(mut game) => {
+                // The way is found in a copy, so that the flight meets ground that has not been made yet.
+                let (map, seconds) = (game.game().gm_map(), (TICK * frames).as_secs_f64());
+                let mut scout = game.afresh(map)?;
+                let start = scout.entrance(map)?.unwrap_or_default();
+                let scenery = scout.scenery(map)?;
+                // Slow frames stretch a flight, but the way also winds.
+                let distance = route::squares_walked(scenery.land(), 2.0 * seconds + 1.0).min(100_000.0);
+                let walk = [vec![Stride { to: start, door: None }], wander(scenery, start, distance as i32)?]
+                    .concat();
+                (game.afresh(map)?, walk)
+            }
+        };
+        let party = (scene == BenchScene::Lit).then(|| Party::gather(&mut table, &walk)).transpose()?;
+        Ok((table, Flight::new(frames, started, party, walk)))
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,11 +99,13 @@ pub(crate) struct Flight {
     first_sharp: Option<Duration>,
     samples: Vec<Sample>,
     party: Option<Party>,
+    /// Through a labyrinth. On any other map it is empty.
+    walk: Vec<Stride>,
     camera: Option<Camera>,
 }
 
 impl Flight {
-    fn new(frames: u32, program_started: Instant, party: Option<Party>) -> Self {
+    fn new(frames: u32, program_started: Instant, party: Option<Party>, walk: Vec<Stride>) -> Self {
         let frames = frames.max(1) as usize;
         Self {
             frames,
@@ -81,19 +116,23 @@ impl Flight {
             first_sharp: None,
             samples: Vec::new(),
             party,
+            walk,
             camera: None,
         }
     }
 
     /// Sleeps until the next tick, then starts a frame.
-    pub(crate) fn start_frame(&mut self, map: &Map) -> Shot {
+    pub(crate) fn start_frame(&mut self, map: &Land) -> Shot {
         if let Some(took_off) = self.took_off {
             let next_tick = TICK * ((self.frame_started - took_off).div_duration_f64(TICK) as u32 + 1);
             thread::sleep(next_tick.saturating_sub(took_off.elapsed()));
         }
         self.frame_started = Instant::now();
         let flown = self.frame_started - *self.took_off.get_or_insert(self.frame_started);
-        let (camera, motion) = route::camera_at(map, flown.as_secs_f64());
+        let (camera, motion) = match self.walk.is_empty() {
+            true => route::camera_at(map, flown.as_secs_f64()),
+            false => route::camera_on(map, &self.walk, flown.as_secs_f64()),
+        };
         self.is_panning = motion.pan.length() > 0.0;
         self.camera = Some(camera);
         Shot { camera, look_ahead: Some(motion), overlays: Overlays::default(), display_scale: 1.0 }
@@ -103,7 +142,7 @@ impl Flight {
     pub(crate) fn play(&mut self, table: &mut Table) -> Result<Option<Sketch>, Error> {
         let seconds = self.took_off.map_or(0.0, |start| (self.frame_started - start).as_secs_f64());
         let playing = self.party.as_mut().zip(self.camera.as_ref());
-        Ok(playing.map(|(party, camera)| party.keep_up(table, camera, seconds)).transpose()?)
+        Ok(playing.map(|(party, camera)| party.keep_up(table, camera, seconds, &self.walk)).transpose()?)
     }
 
     /// Waits for the GPU and ends the frame. Returns the report after the last one.
@@ -111,12 +150,14 @@ impl Flight {
         &mut self,
         gpu: &Gpu,
         is_blurry: bool,
-        map: &Map,
+        map: &Land,
         lens: Option<&Lens>,
     ) -> Result<Option<BenchReport>, Error> {
         gpu.finish()?;
         let time = self.frame_started.elapsed();
-        let shown = self.camera.and_then(|camera| camera.world_rect().overlap(map.layer().bounds()));
+        let shown = self
+            .camera
+            .and_then(|camera| camera.world_rect().overlap(map.edge().unwrap_or(camera.world_rect())));
         let seen = lens.zip(shown).map(|(lens, shown)| {
             let points = (0..100).map(|n| {
                 shown.min + shown.size() * (dvec2(f64::from(n % 10), f64::from(n / 10)) + 0.5) / 10.0
@@ -158,27 +199,24 @@ impl Flight {
 }
 
 pub fn bench(
-    pack: Arc<Pack>,
+    course: Course,
     scene: BenchScene,
     frames: u32,
     program_started: Instant,
 ) -> Result<BenchReport, Error> {
-    let (subject, party) = match scene {
-        BenchScene::Art => (Subject::Art(Some(pack)), None),
-        BenchScene::Lit => {
-            let (table, party) = Party::gather(pack)?;
-            let map = table.game().gm_map();
-            (Subject::Game(Box::new(table), map, Viewpoint::Of(party.audience)), Some(party))
-        }
+    let (mut table, mut flight) = course.prepare(scene, frames, program_started)?;
+    let map = table.game().gm_map();
+    let subject = match &flight.party {
+        None => Subject::Art(Arc::clone(table.scenery(map)?.land())),
+        Some(party) => Subject::Game(Box::new(table), map, Viewpoint::Of(party.audience)),
     };
     let mut screen = Offscreen::new(subject, SCREEN, GpuChoice::default())?;
-    let mut flight = Flight::new(frames, program_started, party);
     loop {
-        let shot = flight.start_frame(screen.stage.map());
+        let shot = flight.start_frame(screen.stage.land());
         let path = screen.game.as_mut().map(|(_, live)| flight.play(&mut live.table)).transpose()?.flatten();
         let frame = screen.draw(&shot, &Hand { sketch: path.as_ref(), ..Hand::default() })?;
         let lens = screen.game.as_ref().map(|(lens, _)| lens);
-        if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry, screen.stage.map(), lens)? {
+        if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry, screen.stage.land(), lens)? {
             return Ok(report);
         }
     }
@@ -186,25 +224,24 @@ pub fn bench(
 
 /// As [`bench()`], in the real window. Its panels and presenting count in each frame.
 pub fn bench_in_window(
-    pack: Arc<Pack>,
+    course: Course,
     scene: BenchScene,
     frames: u32,
     program_started: Instant,
 ) -> Result<BenchReport, Error> {
     let ui = egui::Context::default();
     let mut app = App::empty(&ui, Framing::default());
-    let party = match scene {
-        BenchScene::Art => {
-            app.show(pack, None, Vec::new(), Framing::default());
-            None
+    let (mut table, flight) = course.prepare(scene, frames, program_started)?;
+    match &flight.party {
+        None => {
+            let land = Arc::clone(table.scenery(table.game().gm_map())?.land());
+            app.showing = Some(Showing::new(&ui, land, Framing::default(), glam::UVec2::ONE));
         }
-        BenchScene::Lit => {
-            let (table, party) = Party::gather(pack)?;
+        Some(party) => {
             app.play(table, Framing::default());
             app.play.iter_mut().for_each(|play| play.look_through(party.audience));
-            Some(party)
         }
-    };
-    let report = window::open(ui, app, Some(Flight::new(frames, program_started, party)))?;
+    }
+    let report = window::open(ui, app, Some(flight))?;
     report.ok_or_else(|| Error::NoWindow("it was closed before the flight ended".to_owned()))
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use farscroll_table::{Audience, Person, Refusal, Table, point_text, route};
-use farscroll_world::{Camera, Map, Pack, Rect};
+use farscroll_world::{Camera, Land, Rect};
 use glam::{DVec2, dvec2, ivec2};
 
-use super::route::{FIRST_SCALE, SCREEN, camera_at};
-use crate::rig::native_zoom;
+use super::Stride;
+use super::route::{camera_at, camera_on, squares_walked};
 use crate::scene::Sketch;
 
 const TOKENS: usize = 30;
@@ -27,6 +27,9 @@ pub(crate) struct Party {
     places: Vec<DVec2>,
     /// The walker's last squares.
     trail: Vec<DVec2>,
+    /// In a labyrinth: the strides whose doors have been opened, and the ground that was last revealed.
+    opened: usize,
+    revealed: Rect,
 }
 
 fn run(table: &mut Table, lines: &[String]) -> Result<(), Refusal> {
@@ -35,7 +38,7 @@ fn run(table: &mut Table, lines: &[String]) -> Result<(), Refusal> {
 }
 
 /// Rooms near the route, each with two pillars and a way out on every side.
-fn rooms(map: &Map, has_walls: bool) -> Vec<String> {
+fn rooms(map: &Land, has_walls: bool) -> Vec<String> {
     let mut rooms = BTreeSet::new();
     for second in 0..60 {
         let middle = (camera_at(map, f64::from(second) / 2.0).0.centre / ROOM).floor().as_ivec2();
@@ -59,33 +62,35 @@ fn rooms(map: &Map, has_walls: bool) -> Vec<String> {
 }
 
 impl Party {
-    pub(crate) fn gather(pack: Arc<Pack>) -> Result<(Table, Self), Refusal> {
-        let (mut table, map) = (Table::in_memory(Arc::clone(&pack))?, pack.map());
-        let (start, bounds) = (camera_at(map, 0.0).0.centre, map.layer().bounds());
-        let window =
-            (SCREEN.as_dvec2() / (native_zoom(map) * FIRST_SCALE)).min(bounds.size()).floor().max(DVec2::ONE);
+    /// `walk` is empty unless the map is a labyrinth.
+    pub(crate) fn gather(table: &mut Table, walk: &[Stride]) -> Result<Self, Refusal> {
+        let id = table.game().gm_map();
+        let map = &Arc::clone(table.scenery(id)?.land());
+        let (camera, _) = if walk.is_empty() { camera_at(map, 0.0) } else { camera_on(map, walk, 0.0) };
+        let (start, screen) = (camera.centre, camera.world_rect().size());
+        let window = screen.min(map.edge().map_or(screen, Rect::size)).floor().max(DVec2::ONE);
         // Steps of the plastic number spread points evenly over a rectangle.
         let place = |index: usize| {
             (start + ((dvec2(0.754_878, 0.569_840) * index as f64).fract() - 0.5) * window).floor() + 0.5
         };
         let places: Vec<DVec2> = (0..LIGHTS + TOKENS - 1).map(place).collect();
-        let flown = Rect::about(start, 2000.0);
-        let mut lines = vec![
-            "map set --ambient dark".to_owned(),
-            "player add Player".to_owned(),
-            format!("fog reveal {} {}", point_text(flown.min), point_text(flown.max)),
-        ];
-        let id = table.game().gm_map();
-        lines.extend(rooms(map, !table.scenery(id)?.walls_and_doors(Rect::about(start, 60.0))?.is_empty()));
+        let mut lines = vec!["map set --ambient dark".to_owned(), "player add Player".to_owned()];
+        if walk.is_empty() {
+            lines.push(reveal(Rect::about(start, 2000.0)));
+            lines.extend(rooms(
+                map,
+                !table.scenery(id)?.walls_and_doors(Rect::about(start, 60.0))?.is_empty(),
+            ));
+        }
         lines.push(format!("token add Walker {} --owner Player --light torch --hp 20", point_text(start)));
         lines.extend(places[..LIGHTS].iter().map(|&at| add_light(at)));
         // A player's own tokens are drawn wherever they stand, so all thirty always are.
         lines.extend((1..).zip(&places[LIGHTS..]).map(|(number, &at)| {
             format!("token add \"Guard {number}\" {} --owner Player --sight 0 --hp 10", point_text(at))
         }));
-        run(&mut table, &lines)?;
+        run(table, &lines)?;
         let audience = table.game().player_named("Player").map_or(Audience::Party, Audience::Player);
-        Ok((table, Self { audience, window, places, trail: Vec::new() }))
+        Ok(Self { audience, window, places, trail: Vec::new(), opened: 0, revealed: Rect::default() })
     }
 
     /// Walks the walker on, and brings round what the camera has left behind. Returns the path to draw.
@@ -94,9 +99,27 @@ impl Party {
         table: &mut Table,
         camera: &Camera,
         seconds: f64,
+        walk: &[Stride],
     ) -> Result<Sketch, Refusal> {
-        let walker = camera.centre + DVec2::from_angle(seconds * 1.5) * self.window.min_element() / 6.0;
-        let mut lines = vec![format!("token move Walker {} --free", point_text(walker))];
+        let (mut walker, mut lines) = (camera.centre, Vec::new());
+        if walk.is_empty() {
+            walker += DVec2::from_angle(seconds * 1.5) * self.window.min_element() / 6.0;
+        } else {
+            let walked = squares_walked(table.scenery(table.game().gm_map())?.land(), seconds) as usize;
+            let ahead = &walk[std::mem::replace(&mut self.opened, (walked + 2).min(walk.len()))..self.opened];
+            lines.extend(
+                ahead
+                    .iter()
+                    .filter_map(|stride| stride.door)
+                    .map(|at| format!("door open {}", point_text(at))),
+            );
+            // Most of the screen must be explored, or there would be little to draw.
+            if self.revealed.union(camera.world_rect()) != self.revealed {
+                self.revealed = camera.world_rect().grown(4.0);
+                lines.push(reveal(self.revealed));
+            }
+        }
+        lines.push(format!("token move Walker {} --free", point_text(walker)));
         for (index, place) in self.places.iter_mut().enumerate() {
             let wrapped = *place + ((camera.centre - *place) / self.window).round() * self.window;
             match (std::mem::replace(place, wrapped), index.checked_sub(LIGHTS)) {
@@ -121,6 +144,10 @@ impl Party {
             ghosts: Vec::new(),
         })
     }
+}
+
+fn reveal(area: Rect) -> String {
+    format!("fog reveal {} {}", point_text(area.min), point_text(area.max))
 }
 
 fn add_light(at: DVec2) -> String {

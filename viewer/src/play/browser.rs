@@ -1,20 +1,27 @@
-//! The GM's list of a map's chunks, with thumbnails and a filter. A thread reads them.
+//! The GM's list of a pack's chunks, with thumbnails and a filter. A thread reads them.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 
-use egui::{ColorImage, TextureHandle, Ui, vec2};
-use farscroll_world::{ChunkId, Pack};
+use egui::{Response, Ui, vec2};
+use farscroll_table::quoted;
+use farscroll_world::{ChunkId, Pack, fold};
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+
+use super::carry::Carried;
+use super::library::Source;
+use super::thumbnails::Thumbnails;
+use super::{Chosen, Play};
+use crate::showing::Showing;
 
 const THUMBNAIL: f32 = 76.0;
 const COLUMNS: usize = 3;
-const MOST_THUMBNAILS: usize = 600;
 const MOST_TAGS_OFFERED: usize = 24;
-/// Chunks read between two looks for wanted thumbnails.
+/// Chunks that are handed over at a time.
 const BATCH: usize = 64;
+/// A command finds a chunk by reading them in turn, so those of a larger pack go by number.
+const MOST_NAMED: usize = 500;
 
 struct Entry {
     id: ChunkId,
@@ -24,51 +31,31 @@ struct Entry {
     places: Vec<DVec2>,
 }
 
-enum News {
-    Entries(Vec<Entry>),
-    Thumbnail(ChunkId, ColorImage),
-}
-
 pub(super) struct Browser {
-    pack: Arc<Pack>,
-    news: Receiver<News>,
-    wanted: Sender<ChunkId>,
+    source: Source,
+    news: Receiver<Vec<Entry>>,
     entries: Vec<Entry>,
     tags: BTreeSet<String>,
     filter: String,
     /// The entries that pass it, and how many have been tried.
     matches: (Vec<usize>, usize),
-    /// `None` until it arrives.
-    thumbnails: FxHashMap<ChunkId, Option<TextureHandle>>,
 }
 
 /// Ends when the browser is dropped. A chunk that cannot be read is left out; the map reports it.
-fn read(pack: &Pack, wanted: &Receiver<ChunkId>, send: impl Fn(News) -> Option<()>) -> Option<()> {
+fn read(pack: &Pack, send: impl Fn(Vec<Entry>) -> Option<()>) -> Option<()> {
     let mut places = vec![Vec::new(); pack.manifest().chunks as usize];
     for placement in pack.map().layer().placements() {
         let middle = pack.map().head(placement.chunk).bounds.centre();
         places[placement.chunk.0 as usize].push(placement.world_from_chunk().transform_point2(middle));
     }
-    let mut unread = (0..).map(ChunkId).zip(places).filter(|(_, places)| !places.is_empty()).peekable();
-    let mut queue = VecDeque::new();
-    loop {
-        queue.extend(wanted.try_iter());
-        // The newest are those on the screen.
-        if let Some(id) = queue.pop_back() {
-            if let Ok(picture) = pack.chunk(id).and_then(|chunk| pack.thumbnail(&chunk, 2 * THUMBNAIL as u32))
-            {
-                let size = [picture.width(), picture.height()].map(|side| side as usize);
-                send(News::Thumbnail(id, ColorImage::from_rgba_premultiplied(size, &picture)))?;
-            }
-        } else if unread.peek().is_some() {
-            let entry = |(id, places)| {
-                pack.chunk(id).ok().map(|chunk| Entry { id, name: chunk.name, tags: chunk.tags, places })
-            };
-            send(News::Entries(unread.by_ref().take(BATCH).filter_map(entry).collect()))?;
-        } else {
-            queue.push_back(wanted.recv().ok()?);
-        }
+    let entry = |(id, places)| {
+        pack.chunk(id).ok().map(|chunk| Entry { id, name: chunk.name, tags: chunk.tags, places })
+    };
+    let mut unread = (0..).map(ChunkId).zip(places).peekable();
+    while unread.peek().is_some() {
+        send(unread.by_ref().take(BATCH).filter_map(entry).collect())?;
     }
+    Some(())
 }
 
 impl Entry {
@@ -82,70 +69,115 @@ impl Entry {
     }
 }
 
-impl Browser {
-    /// Shows the browser in `slot`, and returns the place to jump to if a chunk was clicked. A chunk
-    /// that is placed more than once goes to its next placement after `here`.
-    pub(super) fn show(
-        slot: &mut Option<Self>,
-        pack: &Arc<Pack>,
-        here: DVec2,
-        ui: &mut Ui,
-        height: f32,
-    ) -> Option<DVec2> {
-        slot.take_if(|browser| !Arc::ptr_eq(&browser.pack, pack));
-        let browser = slot.get_or_insert_with(|| Self::start(pack, ui.ctx().clone()));
-        browser.take_news(ui.ctx());
-        browser.edit_filter(ui);
-        let (matches, tried) = &mut browser.matches;
-        let filter = browser.filter.to_lowercase();
-        matches
-            .extend((*tried..browser.entries.len()).filter(|&index| browser.entries[index].passes(&filter)));
-        *tried = browser.entries.len();
-        ui.weak(format!("{} of {} chunks", matches.len(), browser.entries.len()));
+/// The browser, with a choice of packs above it.
+pub(super) fn show(play: &mut Play, showing: &Showing, ui: &mut Ui, height: f32) {
+    let (sources, land) = (play.sources(), showing.stage.land());
+    let position = |pack: &Arc<Pack>| sources.iter().position(|source| Arc::ptr_eq(&source.pack, pack));
+    let showing_now = play
+        .browser
+        .as_ref()
+        .and_then(|browser| sources.iter().position(|source| source.word == browser.source.word));
+    let own = land.shelf().packs().next().and_then(position);
+    let mut chosen = showing_now.or(own).unwrap_or(sources.len().saturating_sub(1));
+    let list = egui::ComboBox::from_id_salt("pack").width(ui.available_width()).truncate();
+    list.show_index(ui, &mut chosen, sources.len(), |index| sources.get(index).map_or("", Source::title));
+    let Some(source) = play.offer_more_packs(ui).or(sources.get(chosen).cloned()) else { return };
+    let mut browser = match play.browser.take() {
+        Some(browser)
+            if browser.source.word == source.word
+                && browser.source.pack.manifest() == source.pack.manifest() =>
+        {
+            browser
+        }
+        _ => Browser::start(source.clone(), ui.ctx().clone()),
+    };
+    let is_laid_out = land.pack().is_some_and(|pack| Arc::ptr_eq(pack, &source.pack));
+    let verb =
+        if land.labyrinth().is_some() { "onto a tile to swap it in" } else { "onto the map to lay it" };
+    match browser.list(ui, &mut play.thumbnails, height, &format!("Drag one {verb}.")) {
+        Some((index, true)) => {
+            let entry = &browser.entries[index];
+            play.carried = source
+                .pack
+                .chunk(entry.id)
+                .ok()
+                .map(|chunk| Carried::new(browser.words(index), source, entry.id, chunk));
+        }
+        // A chunk that is placed more than once goes to its next placement.
+        Some((index, false)) if is_laid_out => {
+            let (places, here) = (&browser.entries[index].places, showing.rig.camera().centre);
+            play.look_at = places
+                .iter()
+                .skip_while(|place| place.distance(here) > 0.5)
+                .nth(1)
+                .or(places.first())
+                .copied();
+        }
+        Some((index, false)) => match play.chosen.filter(|_| land.labyrinth().is_some()) {
+            Some(Chosen::Chunk(at)) => {
+                let [chunk, pack] = browser.words(index);
+                play.command(&format!("maze swap {} {chunk} --pack {pack}", farscroll_table::point_text(at)));
+            }
+            _ => play.say(format!("Drag it {verb}"), false),
+        },
+        None => {}
+    }
+    play.browser = Some(browser);
+}
 
-        let (rows, mut clicked) = (matches.len().div_ceil(COLUMNS), None);
-        let area = egui::ScrollArea::vertical()
-            .max_height(height - ui.min_rect().height())
-            .min_scrolled_height(height - ui.min_rect().height());
+impl Browser {
+    fn start(source: Source, ui: egui::Context) -> Self {
+        let ((tell, news), pack) = (mpsc::channel(), Arc::clone(&source.pack));
+        std::thread::spawn(move || {
+            read(&pack, |entries| tell.send(entries).ok().map(|()| ui.request_repaint()))
+        });
+        let (entries, tags, filter, matches) = Default::default();
+        Self { source, news, entries, tags, filter, matches }
+    }
+
+    /// What a command calls an entry, and its pack.
+    fn words(&self, index: usize) -> [String; 2] {
+        let Entry { id, name, .. } = &self.entries[index];
+        let is_plain = index < MOST_NAMED
+            && !name.starts_with('@')
+            && self.entries[..index].iter().all(|other| fold(&other.name) != fold(name));
+        [if is_plain { quoted(name) } else { format!("@{}", id.0) }, quoted(&self.source.word)]
+    }
+
+    /// Returns the entry that was clicked or is being taken up, and whether it is the latter.
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        thumbnails: &mut Thumbnails,
+        height: f32,
+        hint: &str,
+    ) -> Option<(usize, bool)> {
+        for entries in self.news.try_iter() {
+            self.tags.extend(entries.iter().flat_map(|entry| entry.tags.iter().cloned()));
+            self.entries.extend(entries);
+        }
+        self.edit_filter(ui);
+        let ((matches, tried), filter) = (&mut self.matches, self.filter.to_lowercase());
+        matches.extend((*tried..self.entries.len()).filter(|&index| self.entries[index].passes(&filter)));
+        *tried = self.entries.len();
+        ui.weak(format!("{} of {} chunks", matches.len(), self.entries.len()));
+        ui.weak(hint);
+        let (rows, room, mut taken) =
+            (matches.len().div_ceil(COLUMNS), height - ui.min_rect().height(), None);
+        let area = egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room);
         area.show_rows(ui, THUMBNAIL + 18.0, rows, |ui, rows| {
-            for row in rows {
+            for row in self.matches.0.chunks(COLUMNS).take(rows.end).skip(rows.start) {
                 ui.horizontal(|ui| {
-                    for place in row * COLUMNS..((row + 1) * COLUMNS).min(browser.matches.0.len()) {
-                        let index = browser.matches.0[place];
-                        clicked = clicked.or(browser.card(ui, index).then_some(index));
+                    for &index in row {
+                        let card = self.card(ui, thumbnails, &self.entries[index]);
+                        taken = taken
+                            .or((card.clicked() || card.drag_started())
+                                .then_some((index, card.drag_started())));
                     }
                 });
             }
         });
-        let places = &browser.entries[clicked?].places;
-        places.iter().skip_while(|place| place.distance(here) > 0.5).nth(1).or(places.first()).copied()
-    }
-
-    fn start(pack: &Arc<Pack>, ui: egui::Context) -> Self {
-        let ((tell, news), (wanted, asked), shared) = (mpsc::channel(), mpsc::channel(), Arc::clone(pack));
-        std::thread::spawn(move || {
-            read(&shared, &asked, |news| tell.send(news).ok().map(|()| ui.request_repaint()))
-        });
-        let (entries, tags, filter, matches, thumbnails) = Default::default();
-        Self { pack: Arc::clone(pack), news, wanted, entries, tags, filter, matches, thumbnails }
-    }
-
-    fn take_news(&mut self, ui: &egui::Context) {
-        if self.thumbnails.len() > MOST_THUMBNAILS {
-            self.thumbnails.clear();
-        }
-        for news in self.news.try_iter() {
-            match news {
-                News::Entries(entries) => {
-                    self.tags.extend(entries.iter().flat_map(|entry| entry.tags.iter().cloned()));
-                    self.entries.extend(entries);
-                }
-                News::Thumbnail(id, picture) => {
-                    self.thumbnails
-                        .insert(id, Some(ui.load_texture("chunk", picture, egui::TextureOptions::LINEAR)));
-                }
-            }
-        }
+        taken
     }
 
     fn edit_filter(&mut self, ui: &mut Ui) {
@@ -170,21 +202,16 @@ impl Browser {
         }
     }
 
-    /// Returns whether it was clicked.
-    fn card(&mut self, ui: &mut Ui, index: usize) -> bool {
-        let entry = &self.entries[index];
-        let (area, response) = ui.allocate_exact_size(vec2(THUMBNAIL, THUMBNAIL + 18.0), egui::Sense::CLICK);
+    fn card(&self, ui: &mut Ui, thumbnails: &mut Thumbnails, entry: &Entry) -> Response {
+        let (area, response) =
+            ui.allocate_exact_size(vec2(THUMBNAIL, THUMBNAIL + 18.0), egui::Sense::CLICK | egui::Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &entry.name));
         let (painter, frame) =
             (ui.painter_at(area), egui::Rect::from_min_size(area.min, vec2(THUMBNAIL, THUMBNAIL)));
         painter.rect_filled(area, 3.0, ui.style().interact(&response).weak_bg_fill);
-        let thumbnail = self.thumbnails.entry(entry.id).or_insert_with(|| {
-            // The thread outlives the browser.
-            _ = self.wanted.send(entry.id);
-            None
-        });
-        if let Some(texture) = thumbnail {
-            let whole = egui::Rect::from_min_size(egui::Pos2::ZERO, vec2(1.0, 1.0));
+        if let Some(thumbnail) = thumbnails.get(&self.source.pack, entry.id, 2 * THUMBNAIL as u32) {
+            let (whole, texture) =
+                (egui::Rect::from_min_size(egui::Pos2::ZERO, vec2(1.0, 1.0)), &thumbnail.texture);
             painter.image(
                 texture.id(),
                 egui::Rect::from_center_size(frame.center(), texture.size_vec2() / 2.0),
@@ -200,11 +227,10 @@ impl Browser {
             font,
             crate::panels::TEXT,
         );
-        let count = if entry.places.len() > 1 {
-            format!("\nPlaced {} times; click again for the next", entry.places.len())
-        } else {
-            String::new()
+        let count = match entry.places.len() {
+            ..2 => String::new(),
+            count => format!("\nPlaced {count} times; click again for the next"),
         };
-        response.on_hover_text(format!("{}\n{}{count}", entry.name, entry.tags.join(", ")).trim()).clicked()
+        response.on_hover_text(format!("{}\n{}{count}", entry.name, entry.tags.join(", ")).trim())
     }
 }

@@ -5,10 +5,12 @@ use farscroll_table::{Grid, Overlay, OverlayId, Shape, TokenId, point_text};
 use farscroll_world::DoorState;
 use glam::DVec2;
 
+use super::carry::{self, Carried};
 use super::outcome::{release, sketch};
 use super::pointer::{Pointer, SLOP};
 use super::{Chosen, Play, Tool};
 use crate::controls::{is_on_map, physical};
+use crate::scene::Sketch;
 use crate::showing::Showing;
 
 const MOST_POINTS: usize = 4000;
@@ -81,6 +83,13 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
     play.sketch =
         gesture.as_ref().zip(latest.as_ref()).and_then(|(gesture, pointer)| sketch(play, gesture, pointer));
     play.gesture = gesture;
+    if let Some(Chosen::Chunk(at)) = play.chosen.filter(|_| play.sketch.is_none()) {
+        let under = play.live.table.scenery(lens.map).ok().and_then(|scenery| scenery.chunk_at(at).ok()?);
+        let outline = under.map(|(placed, chunk)| chunk.outline.placed(&placed.placement));
+        play.sketch =
+            outline.map(|outline| Sketch::Chunk { outline, picture: None, joins: Vec::new(), fits: true });
+    }
+    carry::follow(play, latest.as_ref(), map);
     if let Some(pointer) = latest.filter(|_| map.contains_pointer() && play.gesture.is_none()) {
         hover(play, &pointer, map);
     }
@@ -106,6 +115,13 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
         pointer.overlay(play)
     {
         text.clone()
+    } else if let Some(portal) =
+        pointer.portal(play).filter(|_| play.audience == farscroll_table::Audience::Gm)
+    {
+        let map = play.game().maps.get(&portal.to_map).map_or("", |board| &board.name);
+        portal.to.map_or(format!("A portal back into {map}"), |to| {
+            format!("A portal to {} on {map}", point_text(to))
+        })
     } else {
         return;
     };
@@ -151,6 +167,10 @@ fn drag(play: &mut Play, pointer: &Pointer) {
     }
     match gesture.holds {
         Held::Token(id) if gesture.has_moved && !play.selection.contains(&id) => play.select(vec![id]),
+        Held::Nothing if gesture.has_moved && play.tool == Tool::Tile => {
+            let from = gesture.points[0];
+            (play.carried, play.gesture) = (Carried::lift(play, pointer, from), None);
+        }
         _ => {}
     }
 }

@@ -41,7 +41,11 @@ pub(super) fn press(play: &mut Play, showing: Option<&Showing>) {
 
 /// Lets go of one thing at a time.
 fn escape(play: &mut Play) {
-    if play.gesture.take().is_none() && std::mem::replace(&mut play.tool, Tool::Select) == Tool::Select {
+    play.brush.portal = None;
+    if play.carried.take().is_none()
+        && play.gesture.take().is_none()
+        && std::mem::replace(&mut play.tool, Tool::Select) == Tool::Select
+    {
         if play.selection.is_empty() && play.chosen.is_none() {
             play.panel = None;
         }
@@ -72,6 +76,7 @@ pub(super) fn remove(play: &mut Play) {
         Some(Chosen::Overlay(id)) => format!("overlay remove {}", id.0),
         Some(Chosen::Door(at)) => format!("wall remove {}", point_text(at)),
         Some(Chosen::Light(at)) => format!("light remove {}", point_text(at)),
+        Some(Chosen::Chunk(at)) => format!("chunk remove {}", point_text(at)),
         None if play.selection.is_empty() => return,
         None => format!("token remove {}", play.names(&play.selection)),
     };

@@ -2,17 +2,20 @@
 //! shows in the console.
 
 mod browser;
+mod carry;
 mod console;
 mod gesture;
 mod keys;
+mod library;
 mod outcome;
 mod panels;
 mod pointer;
+mod thumbnails;
 mod tools;
 
 use std::time::Duration;
 
-use farscroll_table::{Audience, MapId, OverlayId, Person, Table, TokenId, quoted};
+use farscroll_table::{Audience, Event, MapId, OverlayId, Person, Table, TokenId, quoted};
 use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -23,9 +26,12 @@ use crate::showing::{Showing, frame_seconds};
 use crate::tv::Tv;
 use crate::{Framing, controls};
 use browser::Browser;
+use carry::Carried;
 use console::Console;
 use gesture::Gesture;
-use panels::Panel;
+use library::Library;
+use panels::{Draft, Panel};
+use thumbnails::Thumbnails;
 use tools::{Brush, Tool};
 
 const TOAST_SECONDS: f64 = 4.0;
@@ -41,6 +47,8 @@ enum Chosen {
     Overlay(OverlayId),
     Door(DVec2),
     Light(DVec2),
+    /// The one under a point.
+    Chunk(DVec2),
 }
 
 struct Toast {
@@ -70,6 +78,13 @@ pub(crate) struct Play {
     panel: Option<Panel>,
     filter: String,
     browser: Option<Browser>,
+    library: Library,
+    thumbnails: Thumbnails,
+    carried: Option<Carried>,
+    draft: Option<Draft>,
+    shows_survival: bool,
+    /// Whether the GM has changed anything, as opposed to a player walking about.
+    is_edited: bool,
     console: Console,
     prompt: Option<(Prompt, Finish)>,
     picker: Option<(Picker, Finish)>,
@@ -109,6 +124,12 @@ impl Play {
             panel: None,
             filter: String::new(),
             browser: None,
+            library: Library::default(),
+            thumbnails: Thumbnails::new(ui),
+            carried: None,
+            draft: None,
+            shows_survival: false,
+            is_edited: false,
             console: Console::default(),
             prompt: None,
             picker: None,
@@ -157,6 +178,12 @@ impl Play {
         }
         self.ui.request_repaint();
         self.tv.iter().for_each(Tv::wake);
+        self.is_edited |= self.is_gm()
+            && reply
+                .events
+                .iter()
+                .any(|event| !matches!(event, Event::TokenMoved { .. } | Event::Door { .. } | Event::Fog));
+        self.follow_travellers(&reply.events);
         let value = reply.outcome.map_err(|refusal| refusal.message)?;
         let misfits =
             value["misfits"].as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>();
@@ -171,6 +198,45 @@ impl Play {
             ));
         }
         Ok(value)
+    }
+
+    /// The view goes along with tokens that are carried off.
+    fn follow_travellers(&mut self, events: &[Event]) {
+        let sent = events
+            .iter()
+            .filter_map(|event| if let Event::TokenSent { id, .. } = *event { Some(id) } else { None });
+        let sent: Vec<TokenId> =
+            sent.filter(|id| self.game().tokens[id].is_open_to(self.who().into())).collect();
+        if let Some(&lead) = sent.iter().find(|id| self.selection.contains(id)).or(sent.first()) {
+            let selection = self.selection.clone();
+            self.go_to(lead);
+            if selection.contains(&lead) {
+                self.selection = selection;
+            }
+        }
+    }
+
+    /// Starts as a player, and says how to walk.
+    pub(crate) fn welcome(&mut self, player: &str) {
+        self.look_through(self.game().player_named(player).map_or(Audience::Gm, Audience::Player));
+        let text =
+            "Walk with the arrow keys, or drag the token. Click a door to open it. M shows the GM's view.";
+        self.toast =
+            Some(Toast { text: text.to_owned(), is_error: false, until: self.now() + 3.0 * TOAST_SECONDS });
+    }
+
+    /// Whether it has a file, or holds work of the GM's.
+    pub(crate) fn is_worth_keeping(&self) -> bool {
+        self.is_edited || self.live.table.path().is_some()
+    }
+
+    /// Carries on in a copy of the game.
+    pub(crate) fn go_on_in(&mut self, table: Table) {
+        self.say(
+            format!("It now saves itself in {}", table.path().unwrap_or(table.folder()).display()),
+            false,
+        );
+        (self.live, self.draft) = (Live::new(table), None);
     }
 
     fn try_command(&mut self, line: &str) -> Result<Value, String> {
@@ -266,7 +332,7 @@ impl Play {
     pub(crate) fn grab(&self) -> controls::Grab {
         controls::Grab {
             left_button: false,
-            other_buttons: self.gesture.is_none(),
+            other_buttons: self.gesture.is_none() && self.carried.is_none(),
             arrows: self.selection.is_empty(),
         }
     }
@@ -280,6 +346,7 @@ impl Play {
             shows_fog: matches!(self.tool, Tool::Reveal | Tool::Hide),
             shows_lights: matches!(self.tool, Tool::Light | Tool::Erase)
                 || matches!(self.chosen, Some(Chosen::Light(_))),
+            shows_pins: self.tool == Tool::Tile || self.panel == Some(Panel::Labyrinth),
         };
         (&mut self.live, hand)
     }
@@ -295,7 +362,7 @@ impl Play {
 
     /// The device that held the panels' pictures is gone.
     pub(crate) fn forget_pictures(&mut self) {
-        self.browser = None;
+        self.thumbnails = Thumbnails::new(&self.ui);
     }
 
     /// Takes one frame's input. `map` is the part of the window that no panel covers.
@@ -378,10 +445,13 @@ impl Play {
         self.prompt = Some((prompt, finish));
     }
 
-    /// A new token is selected, and a copy of the game confirmed.
+    /// A new token is selected, a new labyrinth gone to, and a copy of the game confirmed.
     fn after_answer(&mut self, value: &Value) {
         if let Some(id) = value["name"].as_str().and_then(|name| self.game().token_named(name)) {
             self.select(vec![id]);
+        }
+        if let Some(map) = value["map"].as_str().filter(|_| value["entrance"].is_array()) {
+            self.command(&format!("map use {}", quoted(map)));
         }
         if let Some(file) = value["file"].as_str() {
             self.say(format!("Saved a copy as {file}"), false);

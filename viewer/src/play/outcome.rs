@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::gesture::{Gesture, Held};
 use super::pointer::Pointer;
-use super::{Play, Tool};
+use super::{Chosen, Play, Tool};
 use crate::dialog::{Picker, Prompt};
 use crate::scene::Sketch;
 
@@ -178,6 +178,27 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
             format!("sound add {here} {}", quoted(name))
         }),
         Tool::Prop => play.pick(Picker::for_picture, move |file| format!("prop add {here} {}", quoted(file))),
+        Tool::Tile => {
+            play.select(Vec::new());
+            play.chosen = Some(Chosen::Chunk(snap(pointer.at, 1.0)));
+        }
+        Tool::Portal => {
+            match play.brush.portal.take().filter(|(map, _)| play.game().maps.contains_key(map)) {
+                // The command starts from the map that the GM is on, and a portal is the same both ways.
+                Some((map, first)) => {
+                    let other = if map == pointer.map {
+                        String::new()
+                    } else {
+                        format!(" --map {}", quoted(&play.game().maps[&map].name))
+                    };
+                    return Some(format!("portal add {square} {first}{other}"));
+                }
+                None => play.brush.portal = Some((pointer.map, square)),
+            }
+        }
+        Tool::Erase if pointer.portal(play).is_some() && play.is_gm() => {
+            return Some(format!("portal remove {}", listed([pointer.at])));
+        }
         Tool::Ping => return Some(format!("ping {}", point_text((pointer.at * 10.0).round() / 10.0))),
         Tool::Bring => {
             (play.tool, play.selection) = (Tool::Select, std::mem::take(&mut play.brush.travellers));

@@ -1,6 +1,6 @@
 //! What is under the pointer.
 
-use farscroll_table::{MapId, Overlay, OverlayId, TokenId};
+use farscroll_table::{MapId, Overlay, OverlayId, Portal, TokenId};
 use farscroll_world::Door;
 use glam::DVec2;
 
@@ -46,6 +46,13 @@ impl Pointer<'_> {
 
     pub(super) fn light(&self) -> Option<DVec2> {
         self.shown.lights.iter().map(|light| light.at).find(|at| at.distance(self.at) <= REACH * self.pixel)
+    }
+
+    pub(super) fn portal<'a>(&self, play: &'a Play) -> Option<&'a Portal> {
+        play.game()
+            .portals
+            .values()
+            .find(|portal| portal.map == self.map && portal.at.distance(self.at) <= 0.5)
     }
 
     pub(super) fn token(&self, play: &Play) -> Option<TokenId> {

@@ -18,6 +18,8 @@ pub(super) enum Tool {
     Wall,
     Door,
     Light,
+    Tile,
+    Portal,
     Reveal,
     Hide,
     Erase,
@@ -77,11 +79,25 @@ pub(super) const TOOLS: [&[Entry]; 4] = [
             "Click to add a light, or drag out its radius. Click one to change it.",
         ),
         entry(
+            Tool::Tile,
+            "Tile",
+            Key::Num2,
+            "chunk show",
+            "Click a labyrinth's tile to re-roll, turn or pin it. A chunk that you laid can also be dragged.",
+        ),
+        entry(
+            Tool::Portal,
+            "Portal",
+            Key::Num3,
+            "portal add",
+            "Click one end, then the other. You may go to another map between.",
+        ),
+        entry(
             Tool::Erase,
             "Erase",
             Key::Z,
             "overlay remove",
-            "Click an overlay, or a wall, door or light that was added.",
+            "Click an overlay, a portal, or a wall, door or light that was added.",
         ),
     ],
     &[
@@ -103,12 +119,14 @@ pub(super) struct Brush {
     pub(super) is_secret_door: bool,
     /// Without one, the person's own.
     pub(super) colour: Option<[u8; 3]>,
+    /// The map and the square of a portal's first end.
+    pub(super) portal: Option<(farscroll_table::MapId, String)>,
     /// Whom [`Tool::Bring`] brings.
     pub(super) travellers: Vec<farscroll_table::TokenId>,
 }
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { wall: "wall", is_secret_door: false, colour: None, travellers: Vec::new() }
+        Self { wall: "wall", is_secret_door: false, colour: None, portal: None, travellers: Vec::new() }
     }
 }

@@ -58,14 +58,16 @@ pub(super) fn draw(
             .collect();
         sheet.picture.marks.extend(lines);
     }
-    doors.retain(|door| {
+    let is_seen = |door: &Door| {
         // A closed door is seen by the ground just before it.
         let (middle, aside) =
             (door.segment().middle(), (door.to - door.from).perp().normalize_or_zero() * 0.05);
-        (door.kind != DoorKind::Window || detail.walls)
-            && audience.knows_door(door)
-            && (is_gm || vision.sees(middle + aside) || vision.sees(middle - aside))
+        is_gm || vision.sees(middle + aside) || vision.sees(middle - aside)
+    };
+    doors.retain(|door| {
+        (door.kind != DoorKind::Window || detail.walls) && audience.knows_door(door) && is_seen(door)
     });
+    doors.iter().filter(|door| door.drawn).for_each(|door| super::ground::door(sheet, door));
     let radius = sheet.pixels(0.2).clamp(6.0 * sheet.scale, 12.0 * sheet.scale);
     door_handles(sheet, &doors, radius, is_gm);
 

@@ -64,6 +64,7 @@ impl Live {
                     walking.speed =
                         (left / LONGEST_WALK_SECONDS).max(WALKING_SPEED * walking.walks.len() as f64);
                 }
+                Event::TokenSent { id, .. } => _ = self.walking.remove(&id),
                 Event::Ping { at, map, colour } if self.pings.len() < MOST_PINGS => {
                     self.pings.push(Ping { map, at, colour, age: 0.0 });
                 }

@@ -1,6 +1,7 @@
 //! A game as one audience sees it, turned into a picture.
 
 mod fixtures;
+mod ground;
 mod live;
 mod memory;
 mod overlays;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use farscroll_renderer::{Colour, Label, Mark, Picture, Place, Shade};
 use farscroll_table::{Audience, Grid, MapId, Overlay, OverlayId, Refusal, Table, TokenId};
-use farscroll_world::{Camera, Door, Light, Rect, Segment, Vision, is_dark, limits};
+use farscroll_world::{Camera, Door, Light, Outline, Rect, Segment, Vision, is_dark, limits};
 use glam::DVec2;
 
 pub(crate) use live::Live;
@@ -40,10 +41,22 @@ pub enum Viewpoint {
 /// What a hand is in the middle of.
 #[derive(Clone, Debug)]
 pub(crate) enum Sketch {
-    Route { path: Vec<DVec2>, text: String, is_blocked: bool, ghosts: Vec<(DVec2, f64)> },
+    Route {
+        path: Vec<DVec2>,
+        text: String,
+        is_blocked: bool,
+        ghosts: Vec<(DVec2, f64)>,
+    },
     Area(Rect),
     Line(Segment),
     Overlay(Overlay),
+    /// A chunk where it would go, with its picture and that one's corners, and the exits that would meet.
+    Chunk {
+        outline: Outline,
+        picture: Option<(Arc<image::RgbaImage>, [DVec2; 4])>,
+        joins: Vec<Segment>,
+        fits: bool,
+    },
 }
 
 /// What the person at the window has added to their view.
@@ -55,6 +68,7 @@ pub(crate) struct Hand<'a> {
     /// Whether the GM's view dims what the party has not explored.
     pub(crate) shows_fog: bool,
     pub(crate) shows_lights: bool,
+    pub(crate) shows_pins: bool,
 }
 
 /// What the last frame showed that can be clicked.
@@ -172,7 +186,7 @@ impl Lens {
         let mut frame =
             stage.frame(&Shot { overlays, ..*shot }, Some(self.memory.to_load()).filter(|_| !is_gm), false);
         frame.hides_overlays &= shot.overlays != Overlays::default();
-        let is_bare = stage.map().px_per_square().is_none();
+        let is_bare = stage.land().is_open_ground() || stage.land().px_per_square().is_none();
         frame.picture.backdrop = frame.picture.backdrop.or(is_bare.then_some(BARE_GROUND));
 
         let made_from = (camera, live.version(), hand.shows_fog);
@@ -198,6 +212,13 @@ impl Lens {
         };
         (self.shown.doors, self.shown.lights) =
             fixtures::draw(sheet, &mut live.table, self.map, audience, &vision, detail)?;
+        ground::portals(sheet, live.table.game(), self.map, audience, explored);
+        stage
+            .land()
+            .labyrinth()
+            .filter(|_| is_gm && hand.shows_pins)
+            .map(|labyrinth| ground::pins(sheet, labyrinth))
+            .transpose()?;
         self.shown.tokens = tokens::draw(sheet, live, self.map, audience, &vision, hand.tokens)?;
         overlays::draw_passing(sheet, live, self.map, hand.sketch);
         Ok(frame)
@@ -208,7 +229,7 @@ impl Lens {
 fn ambient_light(table: &mut Table, map: MapId, ambient: [u8; 3]) -> Result<[f32; 3], Refusal> {
     /// The faintest light that shows anything must still show more than memory does.
     const FAINTEST: f32 = 0.4;
-    let lighting = table.scenery(map)?.lighting();
+    let lighting = table.scenery(map)?.land().lighting();
     // Baked art is already as dark as its pack's ambient light makes it.
     let painted = if lighting.baked { lighting.ambient } else { [u8::MAX; 3] };
     let level =

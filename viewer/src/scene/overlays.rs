@@ -138,6 +138,18 @@ pub(super) fn draw_passing(sheet: &mut Sheet, live: &Live, map: MapId, sketch: O
             sheet.picture.marks.extend(discs);
             sheet.label(text.clone(), Place::Below(end - DVec2::Y * f64::from(36.0 * scale)), 16.0 * scale);
         }
+        Some(Sketch::Chunk { outline, picture, joins, fits }) => {
+            let placed = picture.clone().map(|(image, corners)| Mark::Picture {
+                image,
+                corners: corners.map(|corner| sheet.at(corner)),
+            });
+            let edges = outline
+                .edges()
+                .map(|edge| sheet.line(edge, 2.0 * scale, if *fits { CHOSEN } else { [255, 84, 72, 255] }));
+            let joins = joins.iter().map(|&join| sheet.line(join, 6.0 * scale, crate::overlay::EXIT));
+            let marks: Vec<Mark> = placed.into_iter().chain(edges).chain(joins).collect();
+            sheet.picture.marks.extend(marks);
+        }
         Some(&Sketch::Area(area)) => frame(sheet, area, [255, 208, 84, 30]),
         Some(&Sketch::Line(along)) => {
             let line = sheet.line(along, 3.0 * scale, CHOSEN);

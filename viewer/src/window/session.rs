@@ -190,7 +190,7 @@ impl Session {
 
     fn redraw(&mut self, app: &mut App) -> Result<Option<BenchReport>, Error> {
         let flying = self.flight.as_mut().zip(app.showing.as_ref());
-        let flown = flying.map(|(flight, showing)| flight.start_frame(showing.stage.map()));
+        let flown = flying.map(|(flight, showing)| flight.start_frame(showing.stage.land()));
         if flown.is_some() && self.window.inner_size() != PhysicalSize::new(bench::SCREEN.x, bench::SCREEN.y)
         {
             return Err(Error::NoWindow(format!(
@@ -290,7 +290,7 @@ impl Session {
         };
         self.wanted_at = Some(started);
         let Some(showing) = &app.showing else { return Ok(None) };
-        flight.end_frame(gpu, is_blurry, showing.stage.map(), showing.lens.as_ref())
+        flight.end_frame(gpu, is_blurry, showing.stage.land(), showing.lens.as_ref())
     }
 
     fn retitle(&mut self, app: &App) {

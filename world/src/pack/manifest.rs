@@ -7,7 +7,7 @@ use crate::error::require;
 use crate::{Art, Fault, limits};
 
 /// The newest pack format, which this build writes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +19,9 @@ pub struct Manifest {
     /// Whether nothing told the size of a square, so that `px_per_square` is a guess.
     #[serde(default)]
     pub grid_assumed: bool,
+    /// Whether its chunks are geomorphs, each whole in itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_set: bool,
     #[serde(default)]
     pub lighting: Lighting,
     /// What shows through transparent art and around it, in sRGB. Without one, near black.
@@ -49,6 +52,7 @@ impl Manifest {
             title: title.to_owned(),
             chunks: 0,
             grid_assumed: false,
+            is_set: false,
             lighting: Lighting::default(),
             backdrop: None,
             arts: Vec::new(),

@@ -13,15 +13,17 @@ mod writer;
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use rawzip::{FileReader, ReaderAt};
 
 pub use entry::TileFormat;
 pub use manifest::{Lighting, Manifest};
 pub use summary::Summary;
+pub use text::parse as parse_ron;
 pub use writer::{EncodedTile, PackWriter};
 
-use crate::{ArtId, Chunk, ChunkId, Error, Fault, Map, TileImage, TileKey};
+use crate::{ArtId, Chunk, ChunkId, Error, Fault, Geomorph, Map, TileImage, TileKey};
 use entry::Entry;
 use index::Index;
 use store::{Archive, Folder, Store};
@@ -33,6 +35,7 @@ pub struct Pack {
     map: Map,
     /// Of the CRCs of the chunks, the layout and the manifest, in that order.
     text_crc: u32,
+    pub(crate) geomorphs: OnceLock<Arc<[Geomorph]>>,
 }
 
 fn crc_of(crcs: impl IntoIterator<Item = u32>) -> u32 {
@@ -98,7 +101,13 @@ impl Pack {
             .map_err(|fault| fault.in_file(format!("{name}: {}", Entry::Manifest)))?;
         let text_crc = index.text_crc;
         let (map, store) = index.open(&manifest, zip.into_inner()).map_err(named)?;
-        Ok(Self { files: Files { name, store: Box::new(store) }, manifest, map, text_crc })
+        Ok(Self {
+            files: Files { name, store: Box::new(store) },
+            manifest,
+            map,
+            text_crc,
+            geomorphs: OnceLock::new(),
+        })
     }
 
     fn from_ron(files: Files) -> Result<Self, Error> {
@@ -112,7 +121,7 @@ impl Pack {
             crcs.extend([crc32fast::hash(bytes), manifest_crc]);
             Map::new(manifest.arts.clone(), heads, text::parse(bytes)?)
         })?;
-        Ok(Self { files, manifest, map, text_crc: crc_of(crcs) })
+        Ok(Self { files, manifest, map, text_crc: crc_of(crcs), geomorphs: OnceLock::new() })
     }
 
     /// Tells this pack from a revised one. It covers all the RON and a small copy of each picture,
@@ -154,10 +163,16 @@ impl Pack {
     }
 
     pub fn tile(&self, key: TileKey) -> Result<TileImage, Error> {
-        self.files.read(Entry::Tile(key), |bytes| {
-            let art = self.manifest.arts.get(key.art.0 as usize).filter(|art| art.has_tile(key));
-            TileImage::decode(bytes, art.ok_or(Fault::Missing)?.tile_size(key))
-        })
+        let art = self.manifest.arts.get(key.art.0 as usize).filter(|art| art.has_tile(key));
+        let size = || art.map(|art| art.tile_size(key)).ok_or(Fault::Missing);
+        match art.and_then(|art| art.painted) {
+            None => self.files.read(Entry::Tile(key), |bytes| TileImage::decode(bytes, size()?)),
+            Some(chunk) => self.files.read(Entry::Chunk(chunk), |bytes| {
+                let lacking = || Fault::Invalid("an art is painted from it, but it has no cells".to_owned());
+                let cells = parse_chunk(bytes, &self.manifest)?.cells.ok_or_else(lacking)?;
+                Ok(TileImage::of_opaque(cells.paint(key, size()?)))
+            }),
+        }
     }
 }
 

@@ -13,7 +13,7 @@ fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
-pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     crate::error::require!(!malformed, "it is not UTF-8 text; save it as UTF-8");
     Ok(options().from_str(&text).map_err(Box::new)?)

@@ -59,6 +59,10 @@ impl<W: Write> PackWriter<W> {
         self.manifest.backdrop = Some(colour);
     }
 
+    pub fn mark_as_set(&mut self) {
+        self.manifest.is_set = true;
+    }
+
     pub fn mark_grid_assumed(&mut self) {
         self.manifest.grid_assumed = true;
     }

@@ -46,7 +46,7 @@ impl CellKey {
 #[derive(Clone, Copy)]
 pub(super) struct Barrier {
     /// `None` for the map's edge.
-    id: Option<FixtureId>,
+    pub(super) id: Option<FixtureId>,
     /// Whole, not cut to the cell.
     pub(super) segment: Segment,
     pub(super) blocks: Blocks,
@@ -69,14 +69,9 @@ impl Cell {
         let placed = fixtures.within(area, Kind::WallsAndDoors)?.into_iter().filter_map(|(id, fixture)| {
             fixture.barrier().map(|(segment, blocks)| Barrier { id: Some(id), segment, blocks })
         });
-        let corners = fixtures.pack.as_ref().and_then(|pack| pack.map().edge()).map(Rect::corners);
-        let edge = corners.into_iter().flat_map(|corners| {
-            (0..4).map(move |side| Barrier {
-                id: None,
-                segment: Segment { from: corners[side], to: corners[(side + 1) % 4] },
-                blocks: Blocks { light: Stops::Never, ..Blocks::WALL },
-            })
-        });
+        let blocks = Blocks { light: Stops::Never, ..Blocks::WALL };
+        let edge =
+            fixtures.edge_within(area)?.into_iter().map(|segment| Barrier { id: None, segment, blocks });
         let origin = steps(area.min);
         let inside = |barrier: Barrier| {
             let part = area.clip(barrier.segment)?;

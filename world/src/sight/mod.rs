@@ -21,11 +21,17 @@ pub use passage::GRAZE;
 
 use crate::cache::Memo;
 use crate::fixtures::{Fixtures, Kind};
-use crate::{Chunk, Door, Error, Fixture, FixtureId, Light, Pack, Rect, Segment, Stops};
+use crate::land::stitch;
+use crate::{
+    BlockAt, Chunk, Door, Error, Fit, Fixture, FixtureId, Land, Light, Orientation, Placed, Rect, Segment,
+    Site, Stops,
+};
 use cell::{Cell, CellKey};
 
 const CELL_BUDGET: usize = 256 << 20;
 const FAN_BUDGET: usize = 64 << 20;
+/// A labyrinth would fill any budget, and little of it is come back to, so it gets this part of each.
+const LABYRINTH_SHARE: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Sense {
@@ -66,31 +72,43 @@ impl Cells {
 }
 
 impl Scenery {
-    /// `own` holds what a game has added, or put in place of the pack's. With no pack the ground is
-    /// open and endless.
-    pub fn new(pack: Option<Arc<Pack>>, own: impl IntoIterator<Item = (FixtureId, Fixture)>) -> Self {
-        let fixtures = Fixtures::new(pack, own.into_iter().collect());
-        let cells = Cells { fixtures, built: Memo::new(CELL_BUDGET) };
-        Self { cells, fans: Memo::new(FAN_BUDGET), lights_cast: 0 }
+    /// `own` holds what a game has added, or put in place of the land's.
+    pub fn new(land: impl Into<Land>, own: impl IntoIterator<Item = (FixtureId, Fixture)>) -> Self {
+        let fixtures = Fixtures::new(Arc::new(land.into()), own.into_iter().collect());
+        let share = fixtures.land.labyrinth().map_or(1, |_| LABYRINTH_SHARE);
+        let cells = Cells { fixtures, built: Memo::new(CELL_BUDGET / share) };
+        Self { cells, fans: Memo::new(FAN_BUDGET / share), lights_cast: 0 }
     }
 
-    pub fn pack(&self) -> Option<&Arc<Pack>> {
-        self.cells.fixtures.pack.as_ref()
-    }
-
-    /// The pack's, or that of open ground.
-    pub fn lighting(&self) -> crate::Lighting {
-        self.pack().map(|pack| pack.manifest().lighting).unwrap_or_default()
+    pub fn land(&self) -> &Arc<Land> {
+        &self.cells.fixtures.land
     }
 
     /// Where the map ends, if it does.
     pub fn edge(&self) -> Option<Rect> {
-        self.pack()?.map().edge()
+        self.land().edge()
+    }
+
+    /// For when the land has changed. `has_changed` says whether it may have within some area.
+    pub fn rebuild(&mut self, has_changed: impl Fn(Rect) -> bool) {
+        // A door may stand out from its chunk.
+        let reach = self.land().reach().walls.unwrap_or(0.0) + 1e-3;
+        self.fans.kept.retain(|fan| !has_changed(fan.bounds().grown(reach)));
+        self.cells.built.kept.retain(|cell| !has_changed(cell.area.grown(reach)));
     }
 
     /// Adds, replaces or takes away one of a game's own fixtures. Only what it touches is made again.
     pub fn set(&mut self, id: FixtureId, fixture: Option<Fixture>) {
-        let old = self.cells.fixtures.set(id, fixture.clone());
+        // A labyrinth's doors are kept with its blocks, and read from its archive.
+        let archived =
+            id.placement.and_then(BlockAt::of).filter(|_| matches!(fixture, Some(Fixture::Door(_))));
+        let old = match self.land().labyrinth().zip(archived) {
+            Some((labyrinth, block)) => {
+                labyrinth.reread(block);
+                None
+            }
+            None => self.cells.fixtures.set(id, fixture.clone()),
+        };
         let [old, new] = [old, fixture].map(|fixture| fixture?.barrier());
         // What replaces a pack's door lies where that door does.
         let swung = new.filter(|new| old.map_or(id.placement.is_some(), |old| old.0 == new.0));
@@ -148,6 +166,11 @@ impl Scenery {
 
     /// Whether a wall, a closed door or the map's edge stops a straight move.
     pub fn stops(&mut self, step: Segment) -> Result<bool, Error> {
+        self.stops_but_for(step, &[])
+    }
+
+    /// As [`Self::stops`], if some doors were open.
+    pub fn stops_but_for(&mut self, step: Segment, doors: &[FixtureId]) -> Result<bool, Error> {
         /// A long diagonal is taken in parts, so that only the cells along it are prepared.
         const PART: f64 = 16.0;
         let parts = (step.length() / PART).ceil().max(1.0);
@@ -156,6 +179,7 @@ impl Scenery {
             let [from, to] = [part, part + 1].map(|n| step.from.lerp(step.to, f64::from(n) / parts));
             near.extend(self.cells.barriers(Rect::between(from, to).grown(GRAZE))?);
         }
+        near.retain(|barrier| barrier.id.is_none_or(|id| !doors.contains(&id)));
         Ok(passage::is_stopped(step, &near))
     }
 
@@ -175,8 +199,30 @@ impl Scenery {
         Ok(self.cells.fixtures.within(area, Kind::Lights)?.into_iter().filter_map(light).collect())
     }
 
-    /// The chunk whose ground holds a point, and the point in that chunk's coordinates.
-    pub fn chunk_at(&mut self, point: DVec2) -> Result<Option<(Arc<Chunk>, DVec2)>, Error> {
-        self.cells.fixtures.chunk_at(point)
+    /// The chunk whose ground holds a point.
+    pub fn chunk_at(&mut self, point: DVec2) -> Result<Option<(Placed, Arc<Chunk>)>, Error> {
+        // On a border, the chunk to the right or below holds it.
+        let probe = point + DVec2::new(2e-7, 3e-7);
+        Ok(self.cells.fixtures.chunks_within(Rect::about(point, 1e-3))?.into_iter().find(
+            |(placed, chunk)| {
+                chunk.outline.contains(placed.placement.world_from_chunk().inverse().transform_point2(probe))
+            },
+        ))
+    }
+
+    /// The best place for a chunk that is held with its middle at `centre`, in the first of some
+    /// orientations. With `snaps` it goes exit to exit where it can. `None` if it would lie on other
+    /// ground than that of the piece `lifted`.
+    pub fn fit(
+        &mut self,
+        chunk: &Chunk,
+        centre: DVec2,
+        orientations: &[Orientation],
+        snaps: bool,
+        lifted: Option<Site>,
+    ) -> Result<Option<Fit>, Error> {
+        let mut near = self.cells.fixtures.chunks_within(stitch::neighbourhood(chunk, centre).1)?;
+        near.retain(|(placed, _)| Some(placed.site) != lifted);
+        Ok(stitch::fit(chunk, centre, orientations, snaps, &near))
     }
 }

@@ -1,4 +1,4 @@
-//! A source that reads and decodes a pack on its own threads.
+//! A source that reads and decodes packs on its own threads.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,7 @@ use std::thread;
 use rustc_hash::FxHashSet;
 
 use super::{Loaded, Reply, Request, Source};
-use crate::Pack;
+use crate::Shelf;
 
 const MOST_THREADS: usize = 4;
 
@@ -16,7 +16,7 @@ pub struct Loader {
 }
 
 struct Shared {
-    pack: Arc<Pack>,
+    shelf: Shelf,
     on_reply: Box<dyn Fn() + Send + Sync>,
     state: Mutex<State>,
     changed: Condvar,
@@ -36,14 +36,16 @@ struct State {
 
 impl Loader {
     /// `on_reply` is called from a loading thread when a reply is ready and none was waiting.
-    pub fn new(pack: Arc<Pack>, on_reply: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(shelf: Shelf, on_reply: impl Fn() + Send + Sync + 'static) -> Self {
         let shared = Arc::new(Shared {
-            pack,
+            shelf,
             on_reply: Box::new(on_reply),
             state: Mutex::default(),
             changed: Condvar::new(),
         });
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS) {
+        let has_work = shared.shelf.packs().next().is_some();
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        for _ in (0..threads).filter(|_| has_work) {
             let shared = Arc::clone(&shared);
             thread::spawn(move || shared.work());
         }
@@ -70,9 +72,11 @@ impl Shared {
     fn work(&self) {
         while let Some(request) = self.next_request() {
             let result = match request {
-                Request::Tile(key) => self.pack.tile(key).map(Loaded::Tile),
-                Request::Chunk(id) => (self.pack.chunk_to_draw(id))
-                    .map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles)),
+                Request::Tile(key) => self.shelf.tile(key).map(Loaded::Tile),
+                Request::Chunk(id) => {
+                    let (pack, id) = self.shelf.find(id);
+                    pack.chunk_to_draw(id).map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles))
+                }
             };
             let reply = Reply { request, result };
             let mut state = self.state();

@@ -18,11 +18,11 @@ use rustc_hash::FxHashSet;
 
 pub use loader::Loader;
 pub use patch::Patch;
-pub(crate) use sheet::widest_view;
+pub(crate) use sheet::{MOST_SHEETS, widest_view};
 pub use source::{Loaded, Reply, Request, Source};
 
 use crate::cache::Cache;
-use crate::{Camera, Chunk, ChunkId, Error, Map, Mask, PlacementId, Rect, TileImage, TileKey};
+use crate::{Camera, Chunk, ChunkId, Error, Layout, Mask, Placed, Rect, TileImage, TileKey};
 use sheet::Projected;
 use wishes::Areas;
 
@@ -70,8 +70,8 @@ pub struct Step {
     pub changes: Vec<TileChange>,
     /// Ordered by tile.
     pub patches: Vec<Patch>,
-    /// The placements on the screen, with their bounds.
-    pub visible: Vec<(PlacementId, Rect)>,
+    /// The placements on the screen.
+    pub visible: Vec<Placed>,
     /// Whether some ground is drawn coarser than wanted, or not at all.
     pub blurry: bool,
     /// Requests that the source has yet to answer.
@@ -141,11 +141,11 @@ impl Stream {
 
     /// Starts loading for a view, and takes nothing yet. This lets loading overlap the start of the
     /// GPU.
-    pub fn warm_up(&mut self, map: &Map, view: &View) {
+    pub fn warm_up(&mut self, map: &dyn Layout, view: &View) {
         self.advance(map, view, 0);
     }
 
-    pub fn step(&mut self, map: &Map, view: &View) -> Step {
+    pub fn step(&mut self, map: &dyn Layout, view: &View) -> Step {
         let mut step = self.advance(map, view, self.intake(view));
         if std::mem::take(&mut self.renderer_is_stale) {
             step.changes.insert(0, TileChange::RemoveAll);
@@ -161,17 +161,17 @@ impl Stream {
         }
     }
 
-    fn advance(&mut self, map: &Map, view: &View, intake: usize) -> Step {
+    fn advance(&mut self, map: &dyn Layout, view: &View, intake: usize) -> Step {
         let camera = &view.camera;
         self.frame += 1;
         self.tile_budget = tile_budget(camera.screen);
         let areas = Areas::new(view);
         let Rect { min, max } = areas.all();
-        let mut placed = map
-            .layer()
-            .within(Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) });
+        let mut step = Step::default();
+        let near = Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) };
+        let mut placed = map.within(near).map_err(|error| step.damage.push(error)).unwrap_or_default();
         if let Some(explored) = view.explored {
-            placed.retain(|&(_, bounds)| explored.touches(bounds));
+            placed.retain(|placed| explored.touches(placed.bounds));
         }
         let sheets: Vec<Projected> =
             sheet::sheets(map, &placed).iter().map(|sheet| sheet.project(map, camera)).collect();
@@ -181,7 +181,6 @@ impl Stream {
             .chain(wishes.tiles.into_iter().map(Request::Tile))
             .collect();
 
-        let mut step = Step::default();
         self.keep_lacking(&mut wanted);
         self.take_replies(map, &wanted, intake, &mut step);
         self.keep_lacking(&mut wanted);
@@ -194,7 +193,7 @@ impl Stream {
         self.source.want(&wanted, self.intake(view));
         step.patches.sort_by_key(|patch| patch.tile);
         let in_sight = camera.world_rect();
-        placed.retain(|(_, bounds)| bounds.overlap(in_sight).is_some());
+        placed.retain(|placed| placed.bounds.overlap(in_sight).is_some());
         step.visible = placed;
         step
     }
@@ -210,10 +209,10 @@ impl Stream {
         });
     }
 
-    fn take_replies(&mut self, map: &Map, lacking: &[Request], intake: usize, step: &mut Step) {
+    fn take_replies(&mut self, map: &dyn Layout, lacking: &[Request], intake: usize, step: &mut Step) {
         let lacking: FxHashSet<Request> = lacking.iter().copied().collect();
         let mut arrivals = Vec::new();
-        let mut taken = 0;
+        let (mut taken, known_damage) = (0, self.damaged.len());
         while taken < intake
             && let Some(reply) = self.source.take()
         {
@@ -236,7 +235,7 @@ impl Stream {
                 }
             }
         }
-        step.more = taken >= intake || !step.damage.is_empty();
+        step.more = taken >= intake || self.damaged.len() > known_damage;
         // Everything wanted fits the budgets, so this drops nothing that has just arrived.
         self.chunks.trim(CHUNK_BUDGET);
         step.changes.extend(self.tiles.trim(self.tile_budget).into_iter().map(TileChange::Remove));
@@ -267,10 +266,10 @@ impl Stream {
 }
 
 /// The chunks whose outline or contents are needed, nearest first, as far as the budget goes.
-fn wanted_chunks(map: &Map, view: &View, placed: &[(PlacementId, Rect)]) -> Vec<ChunkId> {
+fn wanted_chunks(map: &dyn Layout, view: &View, placed: &[Placed]) -> Vec<ChunkId> {
     let mut seen = FxHashSet::default();
     let mut needed: Vec<(f64, ChunkId)> = (placed.iter())
-        .map(|&(id, bounds)| (bounds, map.layer().placement(id).chunk))
+        .map(|placed| (placed.bounds, placed.placement.chunk))
         .filter(|&(_, chunk)| (view.whole_chunks || !map.head(chunk).is_rect) && seen.insert(chunk))
         .map(|(bounds, chunk)| (bounds.centre().distance_squared(view.camera.centre), chunk))
         .collect();

@@ -5,7 +5,7 @@
 
 use glam::{DAffine2, DVec2};
 
-use crate::{Art, ArtId, Camera, Map, Placement, PlacementId, Rect, TILE_SIDE, TileKey};
+use crate::{Art, ArtId, Camera, Layout, Map, Placed, Placement, Rect, TILE_SIDE, TileKey};
 
 /// A stretch of the world that shows one art under one transform.
 #[derive(Clone, Copy)]
@@ -17,16 +17,18 @@ pub(super) struct Sheet {
     pub(super) cut_by: Option<Placement>,
 }
 
-pub(super) fn sheets(map: &Map, placed: &[(PlacementId, Rect)]) -> Vec<Sheet> {
-    let sheet = |&(id, in_world): &(PlacementId, Rect)| {
-        let placement = map.layer().placement(id);
+/// The most that a frame can draw.
+pub(crate) const MOST_SHEETS: usize = 10_000;
+
+pub(super) fn sheets(map: &dyn Layout, placed: &[Placed]) -> Vec<Sheet> {
+    let sheet = |&Placed { placement, bounds: in_world, .. }: &Placed| {
         let head = map.head(placement.chunk);
         let ground = head.ground?;
         Some(Sheet {
             art: ground.art,
             world_from_grid: placement.world_from_chunk() * DAffine2::from_translation(-ground.at),
             in_world,
-            cut_by: (!head.is_rect).then_some(*placement),
+            cut_by: (!head.is_rect).then_some(placement),
         })
     };
     let mut sheets: Vec<Sheet> = placed.iter().filter_map(sheet).collect();
@@ -40,7 +42,6 @@ pub(super) fn sheets(map: &Map, placed: &[(PlacementId, Rect)]) -> Vec<Sheet> {
 /// The area that holds as many sheets as a frame can draw, and as many placements as it can join.
 /// It is infinite if the whole map does.
 pub(crate) fn widest_view(map: &Map) -> f64 {
-    const MOST_SHEETS: usize = 10_000;
     const MOST_PLACEMENTS: usize = 100_000;
     let layer = map.layer();
     let count = layer.placements().len();
@@ -64,7 +65,7 @@ impl Sheet {
         joins
     }
 
-    pub(super) fn project<'a>(&self, map: &'a Map, camera: &Camera) -> Projected<'a> {
+    pub(super) fn project<'a>(&self, map: &'a dyn Layout, camera: &Camera) -> Projected<'a> {
         let art = map.art(self.art);
         let screen_from_pixel = camera.screen_from(&self.world_from_grid) * art.grid_from_pixel();
         Projected {

@@ -31,15 +31,6 @@ pub trait Source {
     fn take(&mut self) -> Option<Reply>;
 }
 
-/// The source of a map with no art and no chunks.
-impl Source for () {
-    fn want(&mut self, _: &[Request], _: usize) {}
-
-    fn take(&mut self) -> Option<Reply> {
-        None
-    }
-}
-
 impl Reply {
     /// About what it costs to hold and to hand over, in bytes.
     pub(super) fn weight(&self) -> usize {

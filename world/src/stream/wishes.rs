@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sheet::Projected;
 use super::{Request, View};
-use crate::{Map, Rect, TileImage, TileKey};
+use crate::{Layout, Rect, TileImage, TileKey};
 
 /// Art this many screen pixels past each edge is loaded, whichever way the view may go.
 const MARGIN: f64 = 192.0;
@@ -74,7 +74,7 @@ impl Projected<'_> {
 }
 
 pub(super) fn wish(
-    map: &Map,
+    map: &dyn Layout,
     sheets: &[Projected],
     areas: &Areas,
     damaged: &FxHashSet<Request>,

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use farscroll_table::{MapId, OverlayId, PlayerId, Shape, Token, point_text, quoted};
-use farscroll_world::{DoorKind, DoorState, Rect};
+use farscroll_world::{DoorKind, DoorState, Rect, Site};
 use glam::DVec2;
 
 use super::fields::{self, Form};
@@ -30,6 +30,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
         Some(Chosen::Overlay(id)) => ui.push_id(id, |ui| overlay(play, ui, id)).inner,
         Some(Chosen::Door(at)) => door(play, ui, map, at),
         Some(Chosen::Light(at)) => ui.push_id(point_text(at), |ui| light(play, ui, map, at)).inner,
+        Some(Chosen::Chunk(at)) => chunk(play, ui, map, at),
         None => ui.push_id(play.selection.clone(), |ui| tokens(play, ui)).inner,
     };
     if is_there.is_none() {
@@ -243,6 +244,35 @@ fn light(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
     form.colour(ui, "--colour", light.colour);
     if id.placement.is_none() {
         delete_button(form.play, ui);
+    }
+    Some(())
+}
+
+fn chunk(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
+    let scenery = play.live.table.scenery(map).ok()?;
+    let ((placed, chunk), place) = (scenery.chunk_at(at).ok()??, point_text(at));
+    let pins = scenery.land().labyrinth().and_then(|labyrinth| labyrinth.pins(labyrinth.block_at(at)).ok());
+    ui.strong(&chunk.name);
+    ui.add(egui::Label::new(egui::RichText::new(chunk.tags.join(", ")).weak()).wrap());
+    if matches!(placed.site, Site::Layout(_)) {
+        ui.add(egui::Label::new("It is part of the map's own pack, so it stays where it is.").wrap());
+        return Some(());
+    }
+    let family = if pins.is_some() { "maze" } else { "chunk" };
+    ui.horizontal(|ui| {
+        _ = pins.is_some() && fields::button(play, ui, "Re-roll", &format!("maze reroll {place}"));
+        fields::button(play, ui, "Turn", &format!("{family} turn {place}"));
+        fields::button(play, ui, "Mirror", &format!("{family} turn {place} --mirror"));
+    });
+    let Some(pins) = pins else {
+        delete_button(play, ui);
+        return Some(());
+    };
+    let [unpin, pin] = ["unpin", "pin"].map(|verb| format!("{verb} {place}"));
+    Form::new(play, "maze".to_owned()).switch(ui, "Pinned", [&unpin, &pin], pins.contains(&placed.bounds));
+    if ui.button("Swap…").on_hover_text("Then click a chunk in the browser.\nCommand: maze swap").clicked()
+    {
+        play.panel = Some(super::Panel::Chunks);
     }
     Some(())
 }

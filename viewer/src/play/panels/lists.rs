@@ -52,6 +52,7 @@ pub(super) fn tokens(play: &mut Play, ui: &mut Ui, height: f32) {
 }
 
 pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
+    let missing = play.live.table.missing_packs();
     let (game, here) = (play.game(), play.map());
     let party: Vec<TokenId> =
         game.tokens.iter().filter(|(_, token)| !token.owners.is_empty()).map(|(&id, _)| id).collect();
@@ -66,7 +67,7 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
                     play.command(&go);
                 }
             });
-            if play.live.table.scenery(id).is_err() {
+            if missing.iter().any(|(map, _)| *map == id) {
                 ui.colored_label(crate::panels::ERROR, "Its pack is missing, or has changed.");
                 return;
             }

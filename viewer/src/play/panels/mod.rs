@@ -2,14 +2,17 @@
 
 mod fields;
 mod inspector;
+mod labyrinth;
 mod lists;
+mod survival;
+
+pub(super) use labyrinth::Draft;
 
 use egui::{Align2, Key, KeyboardShortcut, Modifiers, RichText, Ui, vec2};
 use farscroll_table::{Audience, quoted};
 
-use super::browser::Browser;
 use super::tools::{TOOLS, Tool};
-use super::{Play, console};
+use super::{Play, browser, console};
 use crate::dialog::{Picker, Prompt};
 use crate::keep;
 use crate::panels::{ERROR, TEXT, centred, keyed, panel, plain_key};
@@ -25,11 +28,12 @@ pub(super) enum Panel {
     Tokens,
     Maps,
     Chunks,
+    Labyrinth,
     Players,
     Settings,
 }
 
-const PANELS: [(Panel, &str, Key, &str); 5] = [
+const PANELS: [(Panel, &str, Key, &str); 6] = [
     (
         Panel::Tokens,
         "Tokens",
@@ -37,7 +41,18 @@ const PANELS: [(Panel, &str, Key, &str); 5] = [
         "Switch to a token. [ and ] go through those on this map.\nCommand: token use",
     ),
     (Panel::Maps, "Maps", Key::F5, "Add a map, prepare it unseen, and bring tokens there.\nCommand: map use"),
-    (Panel::Chunks, "Browse", Key::F6, "Find a chunk by its picture or its tags, and jump to it."),
+    (
+        Panel::Chunks,
+        "Browse",
+        Key::F6,
+        "Find a chunk by its picture or its tags. Click it to go there, or drag it onto the map.\nCommand: chunk place",
+    ),
+    (
+        Panel::Labyrinth,
+        "Labyrinth",
+        Key::F10,
+        "Make a labyrinth, tune it, and record survival checks.\nCommand: maze set",
+    ),
     (
         Panel::Players,
         "Players",
@@ -63,15 +78,11 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
                 (Panel::Maps, _) => scrolling(ui, height, |ui| lists::maps(play, ui)),
                 (Panel::Players, _) => scrolling(ui, height, |ui| lists::players(play, ui)),
                 (Panel::Settings, _) => lists::settings(play, ui),
-                (Panel::Chunks, _) => match showing
-                    .and_then(|showing| Some((showing.stage.pack()?, showing.rig.camera().centre)))
-                {
-                    Some((pack, here)) => {
-                        play.look_at =
-                            Browser::show(&mut play.browser, pack, here, ui, height).or(play.look_at)
-                    }
-                    None => _ = ui.label("This map has no chunks."),
-                },
+                (Panel::Chunks, Some(showing)) => browser::show(play, showing, ui, height),
+                (Panel::Labyrinth, Some(showing)) => {
+                    scrolling(ui, height, |ui| labyrinth::show(play, ui, showing.rig.camera().centre))
+                }
+                (_, None) => _ = ui.label("This map cannot be shown."),
             }
         });
     }
@@ -84,7 +95,7 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
     if play.console.is_open {
         panel(ui, "console", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| console::show(play, ui));
     }
-    if play.toast.is_some() || play.tool != Tool::Select {
+    if play.toast.is_some() || play.carried.is_some() || play.tool != Tool::Select {
         panel(ui, "hint", Align2::CENTER_TOP, vec2(0.0, BAR), |ui| hint(play, ui));
     }
     let has_party = || play.map().is_some_and(|map| play.game().has_party_on(map));
@@ -151,6 +162,7 @@ fn bar(play: &mut Play, ui: &mut Ui) {
     ui.separator();
     let help = "Write a snapshot. The game itself is always saved.\nCommand: save copy";
     if play.is_gm()
+        && play.live.table.path().is_some()
         && keyed(ui, button("Save a Copy…", false), KeyboardShortcut::new(Modifiers::COMMAND, Key::S), help)
     {
         let table = &play.live.table;
@@ -217,7 +229,7 @@ fn strip(play: &mut Play, ui: &mut Ui) {
                 .min_size(vec2(STRIP - 20.0, 0.0));
             if keyed(ui, button, plain_key(entry.key), &format!("{}\nCommand: {}", entry.help, entry.command))
             {
-                (play.tool, play.gesture) = (entry.tool, None);
+                (play.tool, play.gesture, play.brush.portal) = (entry.tool, None, None);
             }
         }
     }
@@ -226,7 +238,11 @@ fn strip(play: &mut Play, ui: &mut Ui) {
 /// What just happened, and how to use the tool in hand.
 fn hint(play: &mut Play, ui: &mut Ui) {
     let entry = TOOLS.into_iter().flatten().find(|entry| entry.tool == play.tool);
-    if play.tool != Tool::Select {
+    if let Some(carried) = &play.carried {
+        ui.label(carried.hint(play.map().is_some_and(|map| play.game().maps[&map].maze.is_some())));
+    } else if play.tool == Tool::Portal && play.brush.portal.is_some() {
+        ui.label("Now click its other end, on this map or another.");
+    } else if play.tool != Tool::Select {
         ui.label(entry.map_or("Click where they arrive.", |entry| entry.help));
     }
     match play.tool {

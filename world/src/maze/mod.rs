@@ -1,0 +1,322 @@
+//! An endless labyrinth of geomorphs.
+//!
+//! The world is divided into cells of one tile, and those into blocks. Each side of a block has a gate,
+//! which its neighbour has too, and each block is solved alone so that its four gates connect. So a
+//! block depends only on the settings and its place, and there is always a way on. A block that a game
+//! has saved is read from its [`Archive`] in place of being solved.
+
+mod dice;
+mod edit;
+mod geomorph;
+mod layout;
+mod plan;
+mod query;
+mod rules;
+mod seams;
+mod set;
+mod solve;
+mod survey;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::{DVec2, I64Vec2, IVec2};
+use serde::{Deserialize, Serialize};
+
+pub use dice::Dice;
+pub use edit::{Edit, Holds};
+pub use geomorph::{ENCOUNTER, ENTRANCE, GOAL, Geomorph, SIDES, Way, side_of};
+pub use rules::{Maze, Trouble};
+pub use survey::{SetSummary, TileSummary};
+
+use crate::cache::Memo;
+use crate::{Door, Error, Fault, FixtureId, Orientation, Placed, Placement, Rect, Shelf, Site};
+use layout::{Border, Laid, Layout};
+use rules::Proof;
+use solve::Solver;
+
+/// A block's side, in cells.
+const BLOCK: i32 = 4;
+/// The cell of block 0,0 that holds the entrance, and whose corner is the world's origin.
+const START: IVec2 = IVec2::ONE;
+const BLOCKS_KEPT: usize = 2048;
+/// Blocks this far apart shift together, which keeps the count of shifts to a fixed size.
+const SHIFT_PERIOD: i64 = 8;
+
+/// A block's column and row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct BlockAt(pub i64, pub i64);
+
+/// A block as a game saves it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct MazeBlock(pub Vec<MazeTile>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MazeTile {
+    /// The slot of its pack on the shelf.
+    pub pack: u32,
+    pub name: String,
+    /// Its first cell in the block.
+    pub at: IVec2,
+    #[serde(default, skip_serializing_if = "Orientation::is_upright")]
+    pub orientation: Orientation,
+    /// A bit for each of its exits that is closed off.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    shut: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+}
+
+impl MazeTile {
+    /// Whether it is the same tile, lying the same way in the same place.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.pack, &self.name, self.at, self.orientation)
+            == (other.pack, &other.name, other.at, other.orientation)
+    }
+
+    pub fn unpinned(&self) -> Self {
+        Self { pinned: false, ..self.clone() }
+    }
+}
+
+fn is_zero(bits: &u64) -> bool {
+    *bits == 0
+}
+
+/// How often the blocks of each class have been forgotten.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Shifts([[u32; SHIFT_PERIOD as usize]; SHIFT_PERIOD as usize]);
+
+impl Shifts {
+    fn of(&mut self, BlockAt(x, y): BlockAt) -> &mut u32 {
+        &mut self.0[y.rem_euclid(SHIFT_PERIOD) as usize][x.rem_euclid(SHIFT_PERIOD) as usize]
+    }
+
+    /// Makes a block come back different.
+    pub fn shift(&mut self, at: BlockAt) {
+        *self.of(at) = self.of(at).wrapping_add(1);
+    }
+}
+
+/// What a game has saved of one block.
+#[derive(Default)]
+pub struct Saved {
+    pub block: Option<MazeBlock>,
+    /// Those that have been used.
+    pub doors: Vec<(FixtureId, Door)>,
+}
+
+/// Where saved blocks are kept. There may be too many to hold.
+pub trait Archive: Send + Sync {
+    fn read(&self, at: BlockAt) -> Result<Saved, String>;
+}
+
+/// The archive of a labyrinth that is in no game.
+impl Archive for () {
+    fn read(&self, _: BlockAt) -> Result<Saved, String> {
+        Ok(Saved::default())
+    }
+}
+
+pub(crate) struct Solved {
+    layout: Layout,
+    is_saved: bool,
+    pub(crate) doors: Vec<(FixtureId, Door)>,
+}
+
+struct Known {
+    blocks: Memo<BlockAt, Arc<Solved>>,
+    shifts: Shifts,
+}
+
+pub struct Labyrinth {
+    maze: Maze,
+    shelf: Shelf,
+    proof: Proof,
+    archive: Box<dyn Archive>,
+    known: Mutex<Known>,
+}
+
+impl BlockAt {
+    fn corner(self) -> I64Vec2 {
+        I64Vec2::new(self.0, self.1) * i64::from(BLOCK) - START.as_i64vec2()
+    }
+
+    /// The block that has a cell, and the cell's place in it.
+    fn holding(cell: I64Vec2) -> (Self, IVec2) {
+        let block = (cell + START.as_i64vec2()).div_euclid(I64Vec2::splat(BLOCK.into()));
+        (Self(block.x, block.y), (cell - Self(block.x, block.y).corner()).as_ivec2())
+    }
+
+    /// The block of a labyrinth's tile.
+    pub fn of(site: Site) -> Option<Self> {
+        if let Site::Cell(x, y) = site { Some(Self::holding(I64Vec2::new(x, y)).0) } else { None }
+    }
+
+    pub fn site_of(self, tile: &MazeTile) -> Site {
+        let cell = self.corner() + tile.at.as_i64vec2();
+        Site::Cell(cell.x, cell.y)
+    }
+}
+
+impl Labyrinth {
+    /// Fails if the tiles could ever leave a walker with no way on. `maze` must have been fitted.
+    pub fn new(shelf: Shelf, maze: Maze, archive: impl Archive + 'static) -> Result<Self, Trouble> {
+        let known = Mutex::new(Known { blocks: Memo::new(BLOCKS_KEPT), shifts: Shifts::default() });
+        Ok(Self { proof: maze.prove(&shelf)?, maze, shelf, archive: Box::new(archive), known })
+    }
+
+    pub fn maze(&self) -> &Maze {
+        &self.maze
+    }
+
+    pub fn shelf(&self) -> &Shelf {
+        &self.shelf
+    }
+
+    /// In squares.
+    pub fn cell_side(&self) -> f64 {
+        self.maze.cell.into()
+    }
+
+    /// The names of tiles that pass the query, but are of the wrong size or meet no other's exits.
+    pub fn left_out(&self) -> Vec<String> {
+        [self.proof.set.misfits.clone(), self.proof.set.strangers(self.maze.lanes)].concat()
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cell_at(&self, point: DVec2) -> I64Vec2 {
+        (point / self.cell_side()).floor().as_i64vec2()
+    }
+
+    pub fn block_at(&self, point: DVec2) -> BlockAt {
+        BlockAt::holding(self.cell_at(point)).0
+    }
+
+    pub fn area_of(&self, at: BlockAt) -> Rect {
+        Rect::new(
+            at.corner().as_dvec2() * self.cell_side(),
+            DVec2::splat(f64::from(BLOCK) * self.cell_side()),
+        )
+    }
+
+    pub fn blocks_within(&self, area: Rect) -> impl Iterator<Item = BlockAt> + use<> {
+        let (first, last) = (self.block_at(area.min), self.block_at(area.max));
+        (first.1..=last.1).flat_map(move |y| (first.0..=last.0).map(move |x| BlockAt(x, y)))
+    }
+
+    /// For when the archive has changed there.
+    pub fn reread(&self, at: BlockAt) {
+        self.known().blocks.kept.remove(at);
+    }
+
+    /// Takes new counts, and returns a test for the ground that they may have changed.
+    pub fn set_shifts(&self, shifts: &Shifts) -> impl Fn(Rect) -> bool {
+        let known = &mut *self.known();
+        let (before, now) = (std::mem::replace(&mut known.shifts, shifts.clone()), shifts.clone());
+        let has_shifted = move |at: BlockAt| *before.clone().of(at) != *now.clone().of(at);
+        known.blocks.kept.retain_keys(|at| !has_shifted(at));
+        move |area: Rect| self.blocks_within(area.grown(1.0)).any(&has_shifted)
+    }
+
+    fn solver(&self, at: BlockAt, dice: Dice) -> Solver<'_> {
+        let border = Border::of(&self.maze, at);
+        Solver { set: &self.proof.set, maze: &self.maze, border, corner: at.corner(), banned: None, dice }
+    }
+
+    pub(crate) fn solved(&self, at: BlockAt) -> Result<Arc<Solved>, Error> {
+        let known = &mut *self.known();
+        let dice = Dice::new(self.maze.seed, &[at.0, at.1, (*known.shifts.of(at)).into(), 2]);
+        known.blocks.get(at, || {
+            let Saved { block, doors } =
+                self.archive.read(at).map_err(|cause| Fault::Invalid(cause).in_file("the game"))?;
+            let (set, mut solver) = (&self.proof.set, self.solver(at, dice));
+            let settled = match &block {
+                Some(block) => Layout::of(set, block.0.iter().filter_map(|tile| self.restore(tile))),
+                None if at == BlockAt(0, 0) => {
+                    let entrance = solver.dice.pick(set.entrances.iter().copied());
+                    Layout::of(set, entrance.map(|shape| Laid::new(shape, START)))
+                }
+                None => Layout::default(),
+            };
+            // A saved block has gaps if it is a forgotten entrance, or if a revised pack has lost tiles.
+            let is_open = |layout: &Layout| settled.tiles.len() > 1 || layout.tiles[0].reached != 0;
+            let layout = (solver.solve(&settled, is_open))
+                .or_else(|| {
+                    (!settled.tiles.is_empty()).then(|| solver.solve(&Layout::default(), |_| true))?
+                })
+                .unwrap_or_else(|| self.proof.fallbacks[solver.border.kind()].clone());
+            Ok((Arc::new(Solved { layout, is_saved: block.is_some() && settled.is_full(), doors }), 1))
+        })
+    }
+
+    fn restore(&self, tile: &MazeTile) -> Option<Laid> {
+        let shape = 8 * self.proof.set.tile_named(tile.pack, &tile.name)? + tile.orientation as usize;
+        layout::index(tile.at).map(|_| Laid {
+            shut: tile.shut,
+            pinned: tile.pinned,
+            ..Laid::new(shape, tile.at)
+        })
+    }
+
+    fn to_save(&self, layout: &Layout) -> MazeBlock {
+        let saved = |&Laid { shape, at, shut, pinned, .. }: &Laid| {
+            let (tile, orientation) =
+                (&self.proof.set.tiles[shape / 8], self.proof.set.shapes[shape].orientation);
+            MazeTile { pack: tile.pack, name: tile.geomorph.name.clone(), at, orientation, shut, pinned }
+        };
+        MazeBlock(layout.tiles.iter().map(saved).collect())
+    }
+
+    pub fn is_saved(&self, at: BlockAt) -> Result<bool, Error> {
+        Ok(self.solved(at)?.is_saved)
+    }
+
+    /// A block as it now stands, saved or not.
+    pub fn block(&self, at: BlockAt) -> Result<MazeBlock, Error> {
+        Ok(self.to_save(&self.solved(at)?.layout))
+    }
+
+    /// The bounds of a block's pinned tiles.
+    pub fn pins(&self, at: BlockAt) -> Result<Vec<Rect>, Error> {
+        let pinned = self
+            .solved(at)?
+            .layout
+            .tiles
+            .iter()
+            .filter(|tile| tile.pinned)
+            .map(|tile| self.placed(at, tile).bounds)
+            .collect();
+        Ok(pinned)
+    }
+
+    fn placed(&self, at: BlockAt, tile: &Laid) -> Placed {
+        let (shape, cell) = (&self.proof.set.shapes[tile.shape], at.corner() + tile.at.as_i64vec2());
+        let bounds = Rect::new(cell.as_dvec2() * self.cell_side(), shape.cells.as_dvec2() * self.cell_side());
+        let chunk = self.proof.set.tiles[shape.tile].chunk;
+        let placement = Placement { chunk, at: bounds.min + shape.origin, orientation: shape.orientation };
+        Placed { site: Site::Cell(cell.x, cell.y), placement, bounds }
+    }
+
+    pub fn within(&self, area: Rect) -> Result<Vec<Placed>, Error> {
+        let mut found = Vec::new();
+        for at in self.blocks_within(area) {
+            let solved = self.solved(at)?;
+            let placed = solved.layout.tiles.iter().map(|tile| self.placed(at, tile));
+            found.extend(placed.filter(|tile| tile.bounds.overlap(area).is_some()));
+        }
+        Ok(found)
+    }
+
+    /// The tile under a point, with its number in its block.
+    pub fn tile_at(&self, point: DVec2) -> Result<(Placed, usize), Error> {
+        let (at, cell) = BlockAt::holding(self.cell_at(point));
+        let layout = &self.solved(at)?.layout;
+        let number = layout.owner(cell).unwrap_or(0);
+        Ok((self.placed(at, &layout.tiles[number]), number))
+    }
+}

@@ -1,0 +1,21 @@
+//! How names and tags are compared.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// With single spaces, and its accents composed.
+pub fn tidy_name(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+/// The form in which names are compared: letter case, spacing and how accents are typed do not count.
+pub fn fold(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return name.to_ascii_lowercase();
+    }
+    tidy_name(name).to_lowercase().replace('’', "'")
+}
+
+/// In a tag, a space, a dash and an underscore are also all one.
+pub fn fold_tag(tag: &str) -> String {
+    fold(tag).replace([' ', '_'], "-")
+}

@@ -4,7 +4,7 @@ use farscroll_world::{Bitmap, Door, Rect, Segment, lattice, tidy};
 use glam::{DVec2, IVec2, dvec2};
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult};
 
-use super::ink::{self, DOTS, Page};
+use super::ink::{self, DOTS, Ink, Page};
 use super::{Entry, LONGEST_SIDE, Pattern};
 use crate::{Cause, Options, Scene, grid};
 
@@ -99,7 +99,7 @@ pub(crate) fn trace(entry: &Entry, options: &Options) -> Result<Option<Traced>, 
         let page = picture
             .ok_or("it is too large")
             .and_then(|picture| Page::new(&picture, notes.threshold.unwrap_or(THRESHOLD)));
-        let mut best: Option<(f64, DVec2, Bitmap, Vec<Segment>)> = None;
+        let mut best: Option<(f64, DVec2, Ink, Vec<Segment>)> = None;
         for (size, page) in sizes.iter().flat_map(|&size| Some((size, page.as_ref().ok()?))) {
             let Ok(told) = told(size) else { continue };
             let (ink, expected) = (page.ink(size), told.clone().map_or_else(|| usual_exits(size), Ok)?.len());

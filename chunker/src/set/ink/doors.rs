@@ -14,7 +14,7 @@ const LEAST_WIDTH: i32 = DOTS * 7 / 10;
 /// starts on either side.
 fn depths(inside: &Part, way: usize, floor: &Bitmap) -> Option<[i32; 2]> {
     let (size, middle) = (inside.size(), (inside.min + inside.end) / 2);
-    let is_box = (6..=DOTS * 11 / 10).contains(&size[1 - way])
+    let is_box = (9..=DOTS * 11 / 10).contains(&size[1 - way])
         && (1..=DOTS / 2).contains(&size[way])
         && size[way] <= size[1 - way] + 2
         && inside.dots.len() as i32 * 5 >= size.element_product() * 3;
@@ -29,13 +29,17 @@ fn depths(inside: &Part, way: usize, floor: &Bitmap) -> Option<[i32; 2]> {
         };
         reaches(-size[1 - way] / 4).zip(reaches(size[1 - way] / 4)).map(|(a, b)| a.max(b))
     };
-    is_box.then(|| Some([depth(inside.min[way], -1)?, depth(inside.end[way] - 1, 1)?]))?
+    let depths = is_box.then(|| Some([depth(inside.min[way], -1)?, depth(inside.end[way] - 1, 1)?]))??;
+// One that has been rubbed out was a stair, or furniture.
+let (mut first, mut end) = (middle, middle + 1);
+(first[way], end[way]) = (inside.min[way] - depths[0], inside.end[way] + depths[1]);
+lattice(first, end).any(|dot| !floor.get(dot)).then_some(depths)
 }
 
 /// Opens the floor through each door, and returns the doors.
-pub(super) fn cut_through(ink: &Bitmap, floor: &mut Bitmap) -> Vec<Segment> {
+pub(super) fn cut_through(inks: [&Bitmap; 3], floor: &mut Bitmap) -> Vec<Segment> {
     let (before, mut doors) = (floor.clone(), Vec::<Segment>::new());
-    for inside in ink.inverted().parts(false) {
+    for inside in inks.into_iter().flat_map(|ink| ink.inverted().parts(false)) {
         let found = (0..2).find_map(|way| Some((way, depths(&inside, way, &before)?)));
         let Some((way, [near, far])) = found else { continue };
         let (mut first, mut end) = (inside.min, inside.end);
@@ -44,7 +48,7 @@ pub(super) fn cut_through(ink: &Bitmap, floor: &mut Bitmap) -> Vec<Segment> {
         (first[1 - way], end[1 - way]) = (first[1 - way] - spare, end[1 - way] + spare);
         lattice(first, end).for_each(|dot| floor.set(dot, true));
         let middle = (inside.min + inside.end).as_dvec2() / 2.0;
-        // A line through a box parts it in two.
+        // The same box is found in each ink, and a line through it parts it in two.
         if doors.iter().all(|door| door.middle().distance(middle) > f64::from(DOTS) * 0.4) {
             doors.push(Segment { from: middle - DVec2::AXES[1 - way], to: middle + DVec2::AXES[1 - way] });
         }

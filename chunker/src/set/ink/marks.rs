@@ -28,8 +28,9 @@ fn treads(ink: &Bitmap, along: usize) -> Vec<Part> {
     lines
 }
 
-/// Stairs are a flight of such lines, one over the next, with clean paper between.
-pub(super) fn rub_out_stairs(ink: &mut Bitmap) {
+/// Stairs are a flight of such lines, one over the next, with clean paper between. Returns the dots
+/// on and beside their lines.
+pub(super) fn stairs(ink: &Bitmap) -> Vec<IVec2> {
     let mut rubbed = Vec::new();
     for along in 0..2 {
         let (lines, across) = (treads(ink, along), 1 - along);
@@ -60,11 +61,12 @@ pub(super) fn rub_out_stairs(ink: &mut Bitmap) {
                 || flight.len() == 3 && last.min[across] - first.min[across] >= LONGEST_STEP;
             if is_flight && widest >= DOTS * 3 / 5 {
                 flight.iter().for_each(|&line| is_taken[line] = true);
-                rubbed.extend(flight.iter().flat_map(|&line| lines[line].dots.iter().copied()));
+                let spread = IVec2::AXES[across];
+rubbed.extend(flight.iter().flat_map(|&line| lattice(lines[line].min - spread, lines[line].end + spread)));
             }
         }
     }
-    rubbed.into_iter().for_each(|dot| ink.set(dot, false));
+    rubbed
 }
 
 /// Small marks with open floor round them: dashes, dots, statues and furniture. Each stroke of hatching

@@ -7,7 +7,7 @@ mod doors;
 mod marks;
 mod page;
 
-use farscroll_world::{Bitmap, Segment, lattice};
+use farscroll_world::{Bitmap, Part, Segment, lattice};
 use glam::{DVec2, IVec2};
 
 pub(super) use page::Page;
@@ -18,8 +18,19 @@ pub(super) const DOTS: i32 = 30;
 pub(super) const MOUTH: f64 = 0.25;
 /// Half the widest gap in hatching.
 const HATCH: f64 = 4.5;
+/// The percentage of a room's rim that has ink right beside it, at least.
+const OUTLINED: usize = 72;
+const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// White that no exit leads to is floor only if it is at least this large.
 const LEAST_ROOM: usize = (DOTS * DOTS) as usize * 3 / 4;
+
+/// A thin line breaks up at one threshold and runs into its neighbour at another, so doors and stairs
+/// are looked for at three.
+pub(super) struct Ink {
+    all: Bitmap,
+    bold: Bitmap,
+    faint: Bitmap,
+}
 
 /// The white that a disc wider than hatching's gaps can be rolled over.
 fn wide_white(ink: &Bitmap) -> Bitmap {
@@ -34,7 +45,7 @@ fn inside(tile: IVec2, exit: Segment, share: f64, depth: f64) -> IVec2 {
 }
 
 /// Whether a stretch of the border is white, with ink to either side.
-pub(super) fn is_exit(ink: &Bitmap, exit: Segment) -> bool {
+pub(super) fn is_exit(Ink { all: ink, .. }: &Ink, exit: Segment) -> bool {
     let inked = |shares: std::ops::Range<i32>| {
         let dots = lattice(IVec2::new(shares.start, 1), IVec2::new(shares.end, 7));
         let is_ink =
@@ -45,23 +56,25 @@ pub(super) fn is_exit(ink: &Bitmap, exit: Segment) -> bool {
 }
 
 /// The floor, and the doors in it.
-pub(super) fn floor(mut ink: Bitmap, exits: &[Segment]) -> Result<(Bitmap, Vec<Segment>), &'static str> {
-    marks::rub_out_stairs(&mut ink);
+pub(super) fn floor(Ink { all, bold, faint }: Ink, exits: &[Segment]) -> Result<(Bitmap, Vec<Segment>), &'static str> {
+    let (mut ink, size) = (all.clone(), all.size());
+    [&all, &bold, &faint].into_iter().flat_map(marks::stairs).for_each(|dot| ink.set(dot, false));
     marks::rub_out_lone_marks(&mut ink);
-    let mut floor = wide_white(&ink);
-    let doors = doors::cut_through(&ink, &mut floor);
-    let (size, mut mouths) = (floor.size(), Bitmap::from_fn(floor.size(), |_| false));
+    let mut mouths = Bitmap::from_fn(size, |_| false);
     for &exit in exits {
         [0.35, 0.5, 0.65].into_iter().for_each(|share| mouths.set(inside(size, exit, share, 5.0), true));
     }
-    for part in floor.parts(false) {
-        // White that runs out to the border, but not by an exit, is rock that was not hatched.
-        let is_room =
-            part.dots.len() >= LEAST_ROOM && part.min.min_element() > 0 && part.end.cmplt(size).all();
-        if !is_room && !part.dots.iter().any(|&dot| mouths.get(dot)) {
-            part.dots.into_iter().for_each(|dot| floor.set(dot, false));
-        }
-    }
+    let has_exit = |part: &Part| part.dots.iter().any(|&dot| mouths.get(dot));
+    let (mut floor, by_ink) = (wide_white(&ink), ink.grown(1.5));
+    // Rock that was not hatched is white too. But a line runs all round a room, while hatching frays.
+    let is_outlined = |part: &Part, floor: &Bitmap| {
+        let is_rim = |dot: &&IVec2| WAYS.iter().any(|&way| !floor.get(**dot + way));
+        let rim = part.dots.iter().filter(is_rim);
+        rim.clone().filter(|&&dot| by_ink.get(dot)).count() * 100 >= rim.count() * OUTLINED
+    };
+    drop_parts(&mut floor, |part, floor| !has_exit(part) && (touches_border(part, size) || !is_outlined(part, floor)));
+    let doors = doors::cut_through([&ink, &faint, &bold], &mut floor);
+    drop_parts(&mut floor, |part, _| !has_exit(part) && part.dots.len() < LEAST_ROOM);
     // The disc did not reach into the corners of rooms.
     let near = floor.grown(2.0);
     let floor = Bitmap::from_fn(size, |dot| {
@@ -81,7 +94,15 @@ pub(super) fn floor(mut ink: Bitmap, exits: &[Segment]) -> Result<(Bitmap, Vec<S
 
 /// Whether floor lies within two dots in a straight line, with no ink between.
 fn is_by_floor(floor: &Bitmap, ink: &Bitmap, dot: IVec2) -> bool {
-    [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
-        .into_iter()
+    WAYS.into_iter()
         .any(|way| floor.get(dot + way) || !ink.get(dot + way) && floor.get(dot + way * 2))
+}
+
+fn touches_border(part: &Part, size: IVec2) -> bool {
+    part.min.min_element() == 0 || part.end.cmpeq(size).any()
+}
+
+fn drop_parts(floor: &mut Bitmap, is_rock: impl Fn(&Part, &Bitmap) -> bool) {
+    let rock: Vec<Part> = floor.parts(false).into_iter().filter(|part| is_rock(part, floor)).collect();
+    rock.into_iter().flat_map(|part| part.dots).for_each(|dot| floor.set(dot, false));
 }

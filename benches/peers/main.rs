@@ -2,6 +2,7 @@
 //! prepares the inputs and runs it; `docs/performance.md` gives the method.
 
 mod floor;
+mod labyrinth;
 mod measure;
 mod playing;
 mod sight;
@@ -14,6 +15,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 fn main() -> Result<()> {
+    if let [_, word, game] = &std::env::args().collect::<Vec<_>>()[..]
+        && word == labyrinth::WALK
+    {
+        return labyrinth::walk(game.as_ref());
+    }
     let maps =
         PathBuf::from(std::env::var_os("FARSCROLL_BENCH_MAPS").context("run this through scripts/bench")?);
     let work = tempfile::tempdir_in(&maps)?;
@@ -39,6 +45,12 @@ fn main() -> Result<()> {
     }
     if is_asked("playing") {
         playing::run(&bench)?;
+    }
+    if is_asked("labyrinth") {
+        labyrinth::run(&bench)?;
+    }
+    if is_asked("walks") {
+        labyrinth::long_walks(&bench)?;
     }
     Ok(())
 }

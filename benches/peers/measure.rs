@@ -86,14 +86,10 @@ impl Bench {
 
     /// Opens the real window. Returns the milliseconds from starting the program to its first sharp
     /// frame, and the milliseconds of CPU that it then uses in `rest`.
-    pub fn open_window(&self, pack: &str, view: &[&str], rest: Duration) -> Result<(f64, f64)> {
+    pub fn open_window(&self, args: &[&str], rest: Duration) -> Result<(f64, f64)> {
         let started = Instant::now();
         let mut command = Command::new(FARSCROLL);
-        command
-            .args(["view", pack])
-            .args(view)
-            .current_dir(&self.work)
-            .env("FARSCROLL_LOG", "farscroll=info");
+        command.args(args).current_dir(&self.work).env("FARSCROLL_LOG", "farscroll=info");
         let mut child = command.stderr(Stdio::piped()).spawn()?;
         let mut log = BufReader::new(child.stderr.take().context("no log")?).lines().map_while(Result::ok);
         let is_sharp = log.any(|line| line.contains("first sharp frame"));

@@ -132,7 +132,8 @@ fn long_game(bench: &Bench) -> Result<()> {
     bench.run(FARSCROLL, &["new", "8k.fspack", "-o", "new.fsgame"])?;
     std::fs::write(bench.work.join("list.txt"), "token list")?;
     let by_script = |game: &str| Ok(bench.run(FARSCROLL, &["run", game, "list.txt"])?.seconds * 1e3);
-    let in_window = |game: &str| Ok(bench.open_window(game, &FIRST_VIEW, Duration::ZERO)?.0);
+    let in_window =
+        |game: &str| Ok(bench.open_window(&[&["view", game], &FIRST_VIEW[..]].concat(), Duration::ZERO)?.0);
     let ways =
         [("by `run`", &by_script as &dyn Fn(&str) -> Result<f64>, ROUNDS), ("in the window", &in_window, 7)];
     for (way, open, rounds) in ways {

@@ -45,15 +45,20 @@ fn fly(bench: &Bench, pack: &str, scene: &str) -> Result<(Vec<Run>, f64)> {
     Ok((flights, median(floors)))
 }
 
+pub fn lit_rows(bench: &Bench, file: &str, map: &str) -> Result<()> {
+    let (flights, floor) = fly(bench, file, "lit")?;
+    let (of, floor) =
+        (|name: &str| median(flights.iter().map(|flight| flight.figure(name))), Some(("floor", floor)));
+    ensure!(of("explored_share") >= 0.8, "too little of the screen was explored");
+    row(&format!("Lit frame, median, {map}"), "ms", of("frame_ms_p50"), floor, Target::AtMostTimes(1.4));
+    row(&format!("Lit frame, p99, {map}"), "ms", of("frame_ms_p99"), floor, Target::AtMostTimes(2.3));
+    Ok(())
+}
+
 pub fn lit(bench: &Bench) -> Result<()> {
     for map in ["16k", "65k"] {
         bench.chunk(&format!("{map}.jpg"), "lit.fspack")?;
-        let (flights, floor) = fly(bench, "lit.fspack", "lit")?;
-        let (of, floor) =
-            (|name: &str| median(flights.iter().map(|flight| flight.figure(name))), Some(("floor", floor)));
-        ensure!(of("explored_share") >= 0.8, "too little of the screen was explored");
-        row(&format!("Lit frame, median, {map}"), "ms", of("frame_ms_p50"), floor, Target::AtMostTimes(1.4));
-        row(&format!("Lit frame, p99, {map}"), "ms", of("frame_ms_p99"), floor, Target::AtMostTimes(2.3));
+        lit_rows(bench, "lit.fspack", map)?;
     }
     bench.chunk("8k.jpg", "lit.fspack")?;
     let pixi = bench.run("node", &[BROWSER_PEERS, "pixi-lit", &bench.map("8k.jpg")])?;
@@ -96,7 +101,7 @@ fn frames(bench: &Bench, map: &str, pack: &str) -> Result<()> {
 fn window(bench: &Bench, map: &str, pack: &str) -> Result<()> {
     let (mut starts, mut peers) = (Vec::new(), Vec::<Run>::new());
     for _ in 0..ROUNDS {
-        starts.push(bench.open_window(pack, &FIRST_VIEW, Duration::from_secs(3))?);
+        starts.push(bench.open_window(&[&["view", pack], &FIRST_VIEW[..]].concat(), Duration::from_secs(3))?);
         peers.push(bench.run("node", &[BROWSER_PEERS, "openseadragon", &format!("{map}.dzi")])?);
     }
     let peer = |name: &str| median(peers.iter().map(|run| run.figure(name)));

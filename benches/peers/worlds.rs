@@ -20,7 +20,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     let fly = |pack: &str| bench.run(FARSCROLL, &["bench", pack, "--json"]);
     let (large, small): (Vec<Run>, Vec<Run>) =
         (0..ROUNDS).map(|_| Ok((fly("large.fspack")?, fly("small.fspack")?))).collect::<Result<_>>()?;
-    let open = |_| Ok(bench.open_window("large.fspack", &FIRST_VIEW, Duration::ZERO)?.0 / 1e3);
+    let open = |_| {
+        Ok(bench.open_window(&[&["view", "large.fspack"], &FIRST_VIEW[..]].concat(), Duration::ZERO)?.0 / 1e3)
+    };
     let start = median((0..ROUNDS).map(open).collect::<Result<Vec<f64>>>()?);
     row("Start to first sharp frame, 1,000,000 placements", "s", start, None, Target::AtMost(1.0));
     for (what, name) in [("median", "frame_ms_p50"), ("p99", "frame_ms_p99")] {

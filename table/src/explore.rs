@@ -50,7 +50,8 @@ impl Table {
         for (map, only) in touched {
             let ids =
                 only.map_or_else(|| self.game.tokens_on(map).map(|(id, _)| id).collect(), Vec::from_iter);
-            let looks = |token: &Token| token.is_open_to(Audience::Party) && token.sight > 0.0;
+            let looks =
+                |token: &Token| token.map == map && token.is_open_to(Audience::Party) && token.sight > 0.0;
             let lookers: Vec<TokenId> = ids.into_iter().filter(|id| looks(&self.game.tokens[id])).collect();
             if !lookers.is_empty() {
                 is_new |= self.explore_along(map, &lookers, &walks)?;

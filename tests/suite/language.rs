@@ -162,6 +162,12 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("player add", "player remove Alice\n"),
             ("map add", "map remove Road\n"),
             ("token add", "token remove \"Old Tom\"\n"),
+            ("chunk place", ""),
+            ("chunk", "chunk place Library -5,5 --pack built-in\n"),
+            ("portal remove", "portal add 2.5,2.5 25.5,7.5\n"),
+            ("maze", "maze add Maze --seed 1\nmap use Maze\n"),
+            ("survival", "maze add Maze\nsurvival fail\n"),
+            ("encounter", "maze add Maze\n"),
         ];
         let mend = mends.iter().find(|(start, _)| example.starts_with(start)).map_or("", |(_, mend)| mend);
         desk.write("script", format!("{setting}{mend}{example}"));
@@ -205,7 +211,9 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
     let (usages, mut carried_out) = (usages_and_examples().0, 0);
     let usages: Vec<_> = usages
         .iter()
-        .filter(|usage| !["save", "pack", "player remove"].iter().any(|start| usage.starts_with(start)))
+        .filter(|usage| {
+            !["save", "pack", "player remove", "maze add"].iter().any(|start| usage.starts_with(start))
+        })
         .collect();
     for _ in 0..12_000 {
         let mut line = ["", "", "as Alice "][random.usize(..3)].to_owned();

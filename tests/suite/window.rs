@@ -111,7 +111,7 @@ fn maps_open_by_dropping_and_from_the_dialog() {
         &display,
         desk.farscroll("").env("PATH", desk.path("")).env("DBUS_SESSION_BUS_ADDRESS", "unix:path=none"),
     );
-    let window = display.window("The.Old.Cistern");
+    let window = display.window("Labyrinth");
     let middle_is = |colour: [u8; 3]| {
         eventually("the map", || {
             display.steady_screenshot(window).filter(|shot| shot.get_pixel(512, 300).0 == colour)

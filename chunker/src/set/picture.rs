@@ -151,7 +151,13 @@ fn finish(
             [area.min, area.max].map(|corner| (corner * dots).round().as_ivec2().clamp(IVec2::ZERO, end));
         lattice(first, last).for_each(|dot| floor.set(dot, is_floor));
     };
-    entry.notes.patches().for_each(|(area, is_floor)| fill(area, is_floor));
+    for (area, is_floor) in entry.notes.patches() {
+        // A passage must also cut through the lines at its two ends.
+        let is_long =
+            area.size().cmpge(DVec2::splat(area.size().max_element())) & glam::BVec2::splat(is_floor);
+        let spare = DVec2::from(is_long) * ink::LINE;
+        fill(Rect { min: area.min - spare, max: area.max + spare }, is_floor);
+    }
     let corners = Rect::new(DVec2::ZERO, size).corners();
     (0..4).for_each(|side| {
         fill(Rect::between(corners[side], corners[(side + 1) % 4]).grown(1.0 / dots), false)

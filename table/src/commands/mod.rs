@@ -45,10 +45,6 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 14] = [
     ("The game", session::COMMANDS),
     ("Players", players::COMMANDS),
     ("Maps", maps::COMMANDS),
-    ("Labyrinths", mazes::COMMANDS),
-    ("Survival checks", survival::COMMANDS),
-    ("Stitching", chunks::COMMANDS),
-    ("Portals", portals::COMMANDS),
     ("Tokens", tokens::COMMANDS),
     ("Moving", moves::COMMANDS),
     ("Doors", doors::COMMANDS),
@@ -56,6 +52,10 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 14] = [
     ("Lights", lights::COMMANDS),
     ("Fog", fog::COMMANDS),
     ("Overlays", overlays::COMMANDS),
+    ("Labyrinths", mazes::COMMANDS),
+    ("Survival checks", survival::COMMANDS),
+    ("Stitching", chunks::COMMANDS),
+    ("Portals", portals::COMMANDS),
 ];
 
 /// These work while the GM's map lacks its pack, since they are how that is mended.

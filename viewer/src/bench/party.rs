@@ -107,12 +107,10 @@ impl Party {
         } else {
             let walked = squares_walked(table.scenery(table.game().gm_map())?.land(), seconds) as usize;
             let ahead = &walk[std::mem::replace(&mut self.opened, (walked + 2).min(walk.len()))..self.opened];
-            lines.extend(
-                ahead
-                    .iter()
-                    .filter_map(|stride| stride.door)
-                    .map(|at| format!("door open {}", point_text(at))),
-            );
+            for door in ahead.iter().filter_map(|stride| stride.door) {
+                // It may be gone, if the way doubles back through ground that has shifted.
+                table.run(Person::Gm, &format!("door open {}", point_text(door)));
+            }
             // Most of the screen must be explored, or there would be little to draw.
             if self.revealed.union(camera.world_rect()) != self.revealed {
                 self.revealed = camera.world_rect().grown(4.0);

@@ -219,6 +219,7 @@ impl Play {
     /// Starts as a player, and says how to walk.
     pub(crate) fn welcome(&mut self, player: &str) {
         self.look_through(self.game().player_named(player).map_or(Audience::Gm, Audience::Player));
+        self.follows = true;
         let text =
             "Walk with the arrow keys, or drag the token. Click a door to open it. M shows the GM's view.";
         self.toast =

@@ -17,6 +17,7 @@ mod set;
 mod solve;
 mod survey;
 
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{DVec2, I64Vec2, IVec2};
@@ -30,7 +31,7 @@ pub use survey::{SetSummary, TileSummary};
 
 use crate::cache::Memo;
 use crate::{Door, Error, Fault, FixtureId, Orientation, Placed, Placement, Rect, Shelf, Site};
-use layout::{Border, Laid, Layout};
+use layout::{Border, Laid, Layout, STEPS};
 use rules::Proof;
 use solve::Solver;
 
@@ -120,13 +121,14 @@ impl Archive for () {
 }
 
 pub(crate) struct Solved {
-    layout: Layout,
+    layout: Arc<Layout>,
     is_saved: bool,
     pub(crate) doors: Vec<(FixtureId, Door)>,
 }
 
 struct Known {
     blocks: Memo<BlockAt, Arc<Solved>>,
+    originals: Memo<BlockAt, Arc<Layout>>,
     shifts: Shifts,
 }
 
@@ -163,7 +165,11 @@ impl BlockAt {
 impl Labyrinth {
     /// Fails if the tiles could ever leave a walker with no way on. `maze` must have been fitted.
     pub fn new(shelf: Shelf, maze: Maze, archive: impl Archive + 'static) -> Result<Self, Trouble> {
-        let known = Mutex::new(Known { blocks: Memo::new(BLOCKS_KEPT), shifts: Shifts::default() });
+        let known = Mutex::new(Known {
+            blocks: Memo::new(BLOCKS_KEPT),
+            originals: Memo::new(BLOCKS_KEPT),
+            shifts: Shifts::default(),
+        });
         Ok(Self { proof: maze.prove(&shelf)?, maze, shelf, archive: Box::new(archive), known })
     }
 
@@ -225,32 +231,68 @@ impl Labyrinth {
 
     fn solver(&self, at: BlockAt, dice: Dice) -> Solver<'_> {
         let border = Border::of(&self.maze, at);
-        Solver { set: &self.proof.set, maze: &self.maze, border, corner: at.corner(), banned: None, dice }
+        Solver {
+            set: &self.proof.set,
+            maze: &self.maze,
+            border,
+            corner: at.corner(),
+            around: Vec::new(),
+            banned: None,
+            dice,
+        }
+    }
+
+    /// Fills a block round the tiles that are `settled`, or with none, makes it anew.
+    fn fill(&self, at: BlockAt, settled: Option<&Layout>, shifts: u32, around: Vec<Laid>) -> Layout {
+        let mut solver =
+            Solver { around, ..self.solver(at, Dice::new(self.maze.seed, &[at.0, at.1, shifts.into(), 2])) };
+        let entrances = self.proof.set.entrances.iter().copied().filter(|_| at == BlockAt(0, 0));
+        let entrance =
+            Layout::of(&self.proof.set, solver.dice.pick(entrances).map(|shape| Laid::new(shape, START)));
+        let settled = settled.unwrap_or(&entrance);
+        let is_open = |layout: &Layout| settled.tiles.len() > 1 || layout.tiles[0].reached != 0;
+        (solver.solve(settled, is_open))
+            .or_else(|| (!settled.tiles.is_empty()).then(|| solver.solve(&Layout::default(), |_| true))?)
+            .unwrap_or_else(|| self.proof.fallbacks[solver.border.kind()].clone())
+    }
+
+    /// A block as it first was. As on a chessboard, every other one is made with no regard to its
+    /// neighbours, and the rest avoid repeating those.
+    fn original(&self, at: BlockAt, originals: &mut Memo<BlockAt, Arc<Layout>>) -> Arc<Layout> {
+        let around = if originals.kept.get(at).is_some() { Vec::new() } else { self.around(at, originals) };
+        let Ok(layout) =
+            originals.get::<Infallible>(at, || Ok((Arc::new(self.fill(at, None, 0, around)), 1)));
+        layout
+    }
+
+    fn around(&self, at: BlockAt, originals: &mut Memo<BlockAt, Arc<Layout>>) -> Vec<Laid> {
+        let mut around = Vec::new();
+        for step in STEPS.into_iter().filter(|_| (at.0 + at.1) % 2 != 0) {
+            let beside =
+                self.original(BlockAt(at.0 + i64::from(step.x), at.1 + i64::from(step.y)), originals);
+            let moved = beside.tiles.iter().map(|tile| Laid { at: tile.at + step * BLOCK, ..*tile });
+            around.extend(
+                moved.filter(|tile| tile.at.min_element() >= -2 && tile.at.max_element() < BLOCK + 2),
+            );
+        }
+        around
     }
 
     pub(crate) fn solved(&self, at: BlockAt) -> Result<Arc<Solved>, Error> {
-        let known = &mut *self.known();
-        let dice = Dice::new(self.maze.seed, &[at.0, at.1, (*known.shifts.of(at)).into(), 2]);
-        known.blocks.get(at, || {
+        let Known { blocks, originals, shifts } = &mut *self.known();
+        blocks.get(at, || {
             let Saved { block, doors } =
                 self.archive.read(at).map_err(|cause| Fault::Invalid(cause).in_file("the game"))?;
-            let (set, mut solver) = (&self.proof.set, self.solver(at, dice));
-            let settled = match &block {
-                Some(block) => Layout::of(set, block.0.iter().filter_map(|tile| self.restore(tile))),
-                None if at == BlockAt(0, 0) => {
-                    let entrance = solver.dice.pick(set.entrances.iter().copied());
-                    Layout::of(set, entrance.map(|shape| Laid::new(shape, START)))
-                }
-                None => Layout::default(),
-            };
             // A saved block has gaps if it is a forgotten entrance, or if a revised pack has lost tiles.
-            let is_open = |layout: &Layout| settled.tiles.len() > 1 || layout.tiles[0].reached != 0;
-            let layout = (solver.solve(&settled, is_open))
-                .or_else(|| {
-                    (!settled.tiles.is_empty()).then(|| solver.solve(&Layout::default(), |_| true))?
-                })
-                .unwrap_or_else(|| self.proof.fallbacks[solver.border.kind()].clone());
-            Ok((Arc::new(Solved { layout, is_saved: block.is_some() && settled.is_full(), doors }), 1))
+            let settled = block.map(|block| {
+                Layout::of(&self.proof.set, block.0.iter().filter_map(|tile| self.restore(tile)))
+            });
+            let is_saved = settled.as_ref().is_some_and(Layout::is_full);
+            let layout = match (settled, *shifts.of(at)) {
+                (None, 0) => self.original(at, originals),
+                (settled, shifts) => Arc::new(self.fill(at, settled.as_ref(), shifts, Vec::new())),
+            };
+            Ok((Arc::new(Solved { layout, is_saved, doors }), 1))
         })
     }
 

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::BLOCK;
 use super::dice::Dice;
-use super::layout::{Layout, STEPS, cells, index};
+use super::layout::{Border, Layout, STEPS, cells, index};
 use super::set::Set;
 
 /// For each cell, the sides that a way should cross.
@@ -21,9 +21,33 @@ impl Plan {
         }
     }
 
+    /// Of some plans, the one that runs straight on most or least often. The further `twisty` is from a
+    /// half, the more are tried.
+    pub(super) fn choose(
+        set: &Set,
+        laid: &Layout,
+        border: &Border,
+        twisty: f64,
+        looseness: f64,
+        dice: &mut Dice,
+    ) -> Self {
+        let straightness = |plan: &Self| {
+            let is_open = |cell: IVec2, side: usize| {
+                border.beyond(cell, side).map_or(plan.is_open(cell, side), |crossing| crossing.lane.is_some())
+            };
+            let runs = cells()
+                .flat_map(|cell| (0..2).filter(move |&side| is_open(cell, side) && is_open(cell, side + 2)));
+            runs.count() as i32 * if twisty < 0.5 { 1 } else { -1 }
+        };
+        let first = Self::draw(set, laid, twisty, looseness, dice);
+        let others = (0..((twisty - 0.5).abs() * 24.0) as usize)
+            .map(|_| Self::draw(set, laid, twisty, looseness, dice));
+        others.fold(first, |best, other| std::cmp::max_by_key(other, best, straightness))
+    }
+
     /// A walk that backs up when it is stuck, round the tiles that are `laid` already. `twisty` is how
     /// likely it is to turn, and `looseness` how likely any other side is to be opened afterwards.
-    pub(super) fn draw(set: &Set, laid: &Layout, twisty: f64, looseness: f64, dice: &mut Dice) -> Self {
+    fn draw(set: &Set, laid: &Layout, twisty: f64, looseness: f64, dice: &mut Dice) -> Self {
         let can_cross = |cell: IVec2, side: usize| {
             let (here, there) = (laid.owner(cell), laid.owner(cell + STEPS[side]));
             here == there

@@ -102,7 +102,8 @@ impl Maze {
         let maze = &Self { seed: 0, twisty: 50, connected: 50, ..self.clone() };
         let of_kind = |kind: usize| {
             let (border, dice) = (Border::of_kind(maze, kind), Dice::new(0, &[kind as i64]));
-            let mut solver = Solver { set, maze, border, corner: I64Vec2::ZERO, banned: None, dice };
+            let mut solver =
+                Solver { set, maze, border, corner: I64Vec2::ZERO, around: Vec::new(), banned: None, dice };
             (0..PROOF_TRIES).find_map(|number| solver.attempt(&Layout::default(), number))
         };
         (0..Border::KINDS).map(|kind| (!set.small.is_empty()).then(|| of_kind(kind))?).collect()

@@ -17,8 +17,8 @@ const UNMET_EXIT: f64 = 1e-4;
 const WAY_LACKING: f64 = 1e-4;
 const STRAY_EXIT: f64 = 4e-3;
 const GATE_LACKING: f64 = 1e-24;
-/// By how many cells away the same tile lies, or lies across a block's border.
-const REPEAT: [f64; 4] = [1.0, 0.004, 0.1, 0.5];
+/// By how many cells away the same tile lies.
+const REPEAT: [f64; 4] = [1.0, 0.001, 0.03, 0.4];
 const OFF_THEME: f64 = 0.02;
 /// A theme holds for patches of about this many cells a side.
 const THEME_PATCH: i64 = 5;
@@ -43,6 +43,8 @@ pub(super) struct Solver<'a> {
     pub(super) border: Border,
     /// The block's first cell.
     pub(super) corner: I64Vec2,
+    /// Tiles of other blocks, which it should not repeat.
+    pub(super) around: Vec<Laid>,
     /// A tile that is not to be used again.
     pub(super) banned: Option<usize>,
     pub(super) dice: Dice,
@@ -103,8 +105,14 @@ impl Solver<'_> {
         }
         // A set that keeps failing needs more ways to choose from.
         let looseness = looseness(self.maze).max((number % TRIES) as f64 / 16.0 - 0.25);
-        let plan =
-            Plan::draw(self.set, &layout, f64::from(self.maze.twisty) / 100.0, looseness, &mut self.dice);
+        let plan = Plan::choose(
+            self.set,
+            &layout,
+            &self.border,
+            f64::from(self.maze.twisty) / 100.0,
+            looseness,
+            &mut self.dice,
+        );
         self.grow(&mut layout, &plan).then_some(layout)
     }
 
@@ -136,7 +144,9 @@ impl Solver<'_> {
             if self.dice.share() >= (4.0 * large / (large + small)).min(0.8) {
                 continue;
             }
-            let is_new = |shape: usize| layout.tiles.iter().all(|laid| laid.shape / 8 != shape / 8);
+            let is_new = |shape: usize| {
+                layout.tiles.iter().chain(&self.around).all(|laid| laid.shape / 8 != shape / 8)
+            };
             let unused =
                 self.set.large.iter().filter(|&&(shape, _)| is_new(shape) && Some(shape / 8) != self.banned);
             let kin = self.theme(IVec2::splat(BLOCK / 2));
@@ -175,8 +185,12 @@ impl Solver<'_> {
     pub(super) fn faults(&self, layout: &Layout) -> usize {
         let of_tile = |&tile: &Laid| {
             let is_twin = |other: &&Laid| other.shape / 8 == tile.shape / 8 && other.at != tile.at;
-            let beside =
-                layout.tiles.iter().filter(is_twin).filter(|other| other.at.chebyshev_distance(tile.at) == 1);
+            let beside = layout
+                .tiles
+                .iter()
+                .chain(&self.around)
+                .filter(is_twin)
+                .filter(|other| other.at.chebyshev_distance(tile.at) == 1);
             let cut_off = tile.ports(self.set).filter(|(port, _)| tile.reached & port.passage == 0).count();
             2 * self.unmet(layout, tile) + beside.count() + cut_off + 20 * usize::from(tile.reached == 0)
         };
@@ -239,15 +253,10 @@ impl Solver<'_> {
             });
         let (theme, twisty) = (self.theme(cell), f64::from(self.maze.twisty) / 100.0);
         let liking = |tile: usize| {
-            let twins = layout.tiles.iter().filter(|laid| laid.shape / 8 == tile);
-            let near: f64 = twins.map(|twin| REPEAT[twin.at.chebyshev_distance(cell) as usize]).product();
-            // Two blocks cannot see each other's tiles, so each crossing deals half the set to either side.
-            let is_theirs = |side: &usize| {
-                crossings[*side]
-                    .is_some_and(|c| (Dice::new(c.luck, &[tile as i64]).roll() & 1 == 0) == (*side < 2))
-            };
-            let far = 0.05f64.powi((0..4).filter(is_theirs).count() as i32);
-            if Some(tile) == self.banned { 0.0 } else { near * far * self.suiting(tile, theme) }
+            let twins = layout.tiles.iter().chain(&self.around).filter(|laid| laid.shape / 8 == tile);
+            let near: f64 =
+                twins.filter_map(|twin| REPEAT.get(twin.at.chebyshev_distance(cell) as usize)).product();
+            if Some(tile) == self.banned { 0.0 } else { near * self.suiting(tile, theme) }
         };
         let (stride, mut dice) = (set.small.len().div_ceil(MOST_WEIGHED) | 1, self.dice.clone());
         let mut liked = (usize::MAX, 0.0);

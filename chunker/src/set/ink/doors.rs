@@ -30,10 +30,10 @@ fn depths(inside: &Part, way: usize, floor: &Bitmap) -> Option<[i32; 2]> {
         reaches(-size[1 - way] / 4).zip(reaches(size[1 - way] / 4)).map(|(a, b)| a.max(b))
     };
     let depths = is_box.then(|| Some([depth(inside.min[way], -1)?, depth(inside.end[way] - 1, 1)?]))??;
-// One that has been rubbed out was a stair, or furniture.
-let (mut first, mut end) = (middle, middle + 1);
-(first[way], end[way]) = (inside.min[way] - depths[0], inside.end[way] + depths[1]);
-lattice(first, end).any(|dot| !floor.get(dot)).then_some(depths)
+    // One that has been rubbed out was a stair, or furniture.
+    let (mut first, mut end) = (middle, middle + 1);
+    (first[way], end[way]) = (inside.min[way] - depths[0], inside.end[way] + depths[1]);
+    lattice(first, end).any(|dot| !floor.get(dot)).then_some(depths)
 }
 
 /// Opens the floor through each door, and returns the doors.

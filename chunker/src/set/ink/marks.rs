@@ -62,7 +62,11 @@ pub(super) fn stairs(ink: &Bitmap) -> Vec<IVec2> {
             if is_flight && widest >= DOTS * 3 / 5 {
                 flight.iter().for_each(|&line| is_taken[line] = true);
                 let spread = IVec2::AXES[across];
-rubbed.extend(flight.iter().flat_map(|&line| lattice(lines[line].min - spread, lines[line].end + spread)));
+                rubbed.extend(
+                    flight
+                        .iter()
+                        .flat_map(|&line| lattice(lines[line].min - spread, lines[line].end + spread)),
+                );
             }
         }
     }

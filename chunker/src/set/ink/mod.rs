@@ -16,6 +16,8 @@ pub(super) use page::Page;
 pub(super) const DOTS: i32 = 30;
 /// An exit is opened this far into its tile, in squares.
 pub(super) const MOUTH: f64 = 0.25;
+/// About the width of a wall's line, in squares.
+pub(super) const LINE: f64 = 0.15;
 /// Half the widest gap in hatching.
 const HATCH: f64 = 4.5;
 /// The percentage of a room's rim that has ink right beside it, at least.
@@ -56,7 +58,10 @@ pub(super) fn is_exit(Ink { all: ink, .. }: &Ink, exit: Segment) -> bool {
 }
 
 /// The floor, and the doors in it.
-pub(super) fn floor(Ink { all, bold, faint }: Ink, exits: &[Segment]) -> Result<(Bitmap, Vec<Segment>), &'static str> {
+pub(super) fn floor(
+    Ink { all, bold, faint }: Ink,
+    exits: &[Segment],
+) -> Result<(Bitmap, Vec<Segment>), &'static str> {
     let (mut ink, size) = (all.clone(), all.size());
     [&all, &bold, &faint].into_iter().flat_map(marks::stairs).for_each(|dot| ink.set(dot, false));
     marks::rub_out_lone_marks(&mut ink);
@@ -72,7 +77,9 @@ pub(super) fn floor(Ink { all, bold, faint }: Ink, exits: &[Segment]) -> Result<
         let rim = part.dots.iter().filter(is_rim);
         rim.clone().filter(|&&dot| by_ink.get(dot)).count() * 100 >= rim.count() * OUTLINED
     };
-    drop_parts(&mut floor, |part, floor| !has_exit(part) && (touches_border(part, size) || !is_outlined(part, floor)));
+    drop_parts(&mut floor, |part, floor| {
+        !has_exit(part) && (touches_border(part, size) || !is_outlined(part, floor))
+    });
     let doors = doors::cut_through([&ink, &faint, &bold], &mut floor);
     drop_parts(&mut floor, |part, _| !has_exit(part) && part.dots.len() < LEAST_ROOM);
     // The disc did not reach into the corners of rooms.
@@ -94,8 +101,7 @@ pub(super) fn floor(Ink { all, bold, faint }: Ink, exits: &[Segment]) -> Result<
 
 /// Whether floor lies within two dots in a straight line, with no ink between.
 fn is_by_floor(floor: &Bitmap, ink: &Bitmap, dot: IVec2) -> bool {
-    WAYS.into_iter()
-        .any(|way| floor.get(dot + way) || !ink.get(dot + way) && floor.get(dot + way * 2))
+    WAYS.into_iter().any(|way| floor.get(dot + way) || !ink.get(dot + way) && floor.get(dot + way * 2))
 }
 
 fn touches_border(part: &Part, size: IVec2) -> bool {

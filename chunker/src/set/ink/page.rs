@@ -60,12 +60,13 @@ impl Page {
     }
 
     /// Its ink, if it is `squares` large.
-pub(in crate::set) fn ink(&self, squares: DVec2) -> Ink {
+    pub(in crate::set) fn ink(&self, squares: DVec2) -> Ink {
         let size = squares.as_ivec2() * DOTS;
         let scaled = imageops::resize(&self.grey, size.x as u32, size.y as u32, FilterType::CatmullRom);
         let [all, bold, faint] = [1.0, 0.72, 1.28].map(|share| {
-let limit = (f64::from(self.limit) * share) as u8;
-Bitmap::from_fn(size, |at| scaled[(at.x as u32, at.y as u32)][0] < limit) });
-Ink { all, bold, faint }
+            let limit = (f64::from(self.limit) * share) as u8;
+            Bitmap::from_fn(size, |at| scaled[(at.x as u32, at.y as u32)][0] < limit)
+        });
+        Ink { all, bold, faint }
     }
 }

@@ -23,6 +23,8 @@ pub const LENGTH: f64 = 1_000.0;
 pub const TOKEN_SIZE: std::ops::RangeInclusive<f64> = 0.1..=50.0;
 /// The side of the largest area that one command reveals or hides, in squares.
 pub const FOG_SIDE: f64 = 4_096.0;
+/// The same in a labyrinth, in cells. All of that ground is made and saved.
+pub const FOG_CELLS: f64 = 200.0;
 /// The steps that each person can undo.
 pub const UNDO_STEPS: i64 = 200;
 /// The numbered commands whose replies are kept for each person.

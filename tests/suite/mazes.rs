@@ -194,7 +194,7 @@ fn weights_and_forbidden_turns_hold_and_repeats_keep_apart() {
     };
 
     let [never, _, plain, common, rare] = [0, 1, 2, 3, 4].map(|id| ways(id).len());
-    assert!(never == 0 && rare * 4 < plain && plain * 2 < common, "{rare} {plain} {common}");
+    assert!(never == 0 && rare * 4 < plain && plain * 3 < common, "{rare} {plain} {common}");
     let used = |id: u32| Orientation::ALL.map(|way| u8::from(ways(id).contains(&way)));
     assert_eq!([used(1), used(2), used(3)], [[1, 0, 0, 0, 1, 0, 0, 0], [1; 8], [1, 1, 1, 1, 0, 0, 0, 0]]);
 

@@ -26,10 +26,13 @@ impl Showing {
         let ui = ui.clone();
         let stage = Stage::new(land, move || ui.request_repaint());
         let is_whole = framing.centre.is_none() && framing.zoom.is_none();
-        let camera = framing.camera(
+        let mut camera = framing.camera(
             stage.land().bounds().unwrap_or_default(),
             if screen == UVec2::ONE { window::FIRST_SIZE } else { screen },
         );
+        // Loading starts before the rig first moves, and a labyrinth has no end to load to.
+        camera.zoom =
+            camera.zoom.max((camera.screen.as_dvec2().element_product() / stage.land().widest_view()).sqrt());
         let mut rig = Rig::new(Camera { screen: UVec2::ONE, ..camera }, is_whole);
         rig.resize(stage.land(), screen);
         Self { stage, rig, lens: None }

@@ -1,6 +1,6 @@
 //! The GM's hand on the fog.
 
-use farscroll_world::{Mask, Rect, limits::COORDINATE};
+use farscroll_world::{Labyrinth, Mask, Rect, limits::COORDINATE};
 use glam::DVec2;
 use serde_json::{Value, json};
 
@@ -98,8 +98,10 @@ fn area(act: &mut Act, args: &Args) -> Result<Mask> {
         (None, _, None) => refuse!("this map has no end, so give two corners"),
     };
     let area = edge.map_or(Some(area), |edge| edge.overlap(area)).unwrap_or_default();
-    if area.size().max_element() > limits::FOG_SIDE {
-        refuse!("the limit is {} squares a side; do it in parts", limits::FOG_SIDE);
+    let cell = act.scenery()?.land().labyrinth().map(Labyrinth::cell_side);
+    let most = cell.map_or(limits::FOG_SIDE, |cell| (cell * limits::FOG_CELLS).min(limits::FOG_SIDE));
+    if area.size().max_element() > most {
+        refuse!("the limit is {most} squares a side; do it in parts");
     }
     act.table.keep(act.map()?, area)?;
     Ok(Mask::of_rect(area))

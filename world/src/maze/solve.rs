@@ -254,8 +254,13 @@ impl Solver<'_> {
         let (theme, twisty) = (self.theme(cell), f64::from(self.maze.twisty) / 100.0);
         let liking = |tile: usize| {
             let twins = layout.tiles.iter().chain(&self.around).filter(|laid| laid.shape / 8 == tile);
-            let near: f64 =
-                twins.filter_map(|twin| REPEAT.get(twin.at.chebyshev_distance(cell) as usize)).product();
+            // A heavy tile is meant to come often, so it keeps apart only from the cells that touch it.
+            let eagerness = set.tiles[tile].geomorph.weight.max(1.0).powi(2);
+            let apart = |twin: &Laid| match twin.at.chebyshev_distance(cell) as usize {
+                1 => Some(REPEAT[1]),
+                cells => REPEAT.get(cells).map(|chance| (chance * eagerness).min(1.0)),
+            };
+            let near: f64 = twins.filter_map(apart).product();
             if Some(tile) == self.banned { 0.0 } else { near * self.suiting(tile, theme) }
         };
         let (stride, mut dice) = (set.small.len().div_ceil(MOST_WEIGHED) | 1, self.dice.clone());

@@ -15,13 +15,29 @@ pub struct Bitmap {
 
 /// Dots that hang together.
 pub struct Part {
-    pub dots: Vec<IVec2>,
+    runs: Vec<Run>,
     pub min: IVec2,
     /// Just past its last column and row.
     pub end: IVec2,
 }
 
+/// Dots side by side in one row.
+#[derive(Clone, Copy)]
+struct Run {
+    y: i32,
+    from: i32,
+    end: i32,
+}
+
 impl Part {
+    pub fn dots(&self) -> impl Iterator<Item = IVec2> + Clone {
+        self.runs.iter().flat_map(|run| (run.from..run.end).map(|x| ivec2(x, run.y)))
+    }
+
+    pub fn count(&self) -> usize {
+        self.runs.iter().map(|run| (run.end - run.from) as usize).sum()
+    }
+
     pub fn size(&self) -> IVec2 {
         self.end - self.min
     }
@@ -89,26 +105,43 @@ impl Bitmap {
 
     /// In the order of their first dots. With `by_corners`, dots that share only a corner are joined.
     pub fn parts(&self, by_corners: bool) -> Vec<Part> {
-        let corners = [ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1), ivec2(-1, -1)];
-        let steps = [WAYS, corners].concat();
-        let steps = &steps[..if by_corners { 8 } else { 4 }];
-        let (mut left, mut parts) = (self.clone(), Vec::new());
-        for first in lattice(IVec2::ZERO, self.size) {
-            if !left.get(first) {
-                continue;
+        // Each run points at an earlier one of its part, or at itself.
+        let (mut runs, mut earlier, mut above): (Vec<Run>, Vec<usize>, usize) = Default::default();
+        let first = |earlier: &mut [usize], mut run: usize| {
+            while earlier[run] != run {
+                earlier[run] = earlier[earlier[run]];
+                run = earlier[run];
             }
-            left.set(first, false);
-            let (mut part, mut done) = (Part { dots: vec![first], min: first, end: first + 1 }, 0);
-            while let Some(&dot) = part.dots.get(done) {
-                (part.min, part.end, done) = (part.min.min(dot), part.end.max(dot + 1), done + 1);
-                for next in steps.iter().map(|&step| dot + step) {
-                    if left.get(next) {
-                        left.set(next, false);
-                        part.dots.push(next);
-                    }
+            run
+        };
+        let reach = i32::from(by_corners);
+        for (row, y) in self.dots.chunks_exact(self.size.x as usize).zip(0..) {
+            let (row_start, mut end) = (runs.len(), 0);
+            for dots in row.chunk_by(bool::eq) {
+                let run = Run { y, from: end, end: end + dots.len() as i32 };
+                end = run.end;
+                if !dots[0] {
+                    continue;
                 }
+                earlier.push(runs.len());
+                above +=
+                    runs[above..row_start].iter().take_while(|other| other.end + reach <= run.from).count();
+                for other in (above..row_start).take_while(|&other| runs[other].from < run.end + reach) {
+                    let (a, b) = (first(&mut earlier, other), first(&mut earlier, runs.len()));
+                    earlier[a.max(b)] = a.min(b);
+                }
+                runs.push(run);
             }
-            parts.push(part);
+            above = row_start;
+        }
+        let (mut parts, mut numbers): (Vec<Part>, Vec<usize>) = Default::default();
+        for (index, &run) in runs.iter().enumerate() {
+            let (min, end) = (ivec2(run.from, run.y), ivec2(run.end, run.y + 1));
+            numbers.push(numbers.get(earlier[index]).copied().unwrap_or(parts.len()));
+            parts.extend((earlier[index] == index).then(|| Part { runs: Vec::new(), min, end }));
+            let part = &mut parts[numbers[index]];
+            part.runs.push(run);
+            (part.min, part.end) = (part.min.min(min), part.end.max(end));
         }
         parts
     }
@@ -124,10 +157,13 @@ impl Bitmap {
             self.get(right_of(corner, way))
                 && self.index(right_of(corner, way + 3)).is_some_and(|left| !self.dots[left])
         };
-        let corners = lattice(IVec2::ZERO, self.size + 1);
-        let on_border = corners.clone().filter(|at| at.min_element() == 0 || at.cmpeq(self.size).any());
+        let sides =
+            (0..2).flat_map(|axis| (0..=self.size[axis]).map(move |along| (axis, IVec2::AXES[axis] * along)));
+        let on_border = sides.flat_map(|(axis, at)| [at, at + IVec2::AXES[1 - axis] * self.size]);
+        // A line that does not start at the border is a ring, and so runs to the right somewhere.
+        let rings = lattice(IVec2::ZERO, self.size).filter(|&at| is_stroke(at, 0)).map(|at| (at, 0));
         let (mut drawn, mut segments) = (vec![0u8; self.dots.len()], Vec::new());
-        for (start, way) in on_border.chain(corners).flat_map(|at| (0..4).map(move |way| (at, way))) {
+        for (start, way) in on_border.flat_map(|at| (0..4).map(move |way| (at, way))).chain(rings) {
             let (mut points, mut at) = (Vec::new(), start);
             let mut next = Some(way).filter(|&way| is_stroke(at, way));
             while let Some((way, dot)) = next.and_then(|way| Some((way, self.index(right_of(at, way))?)))
@@ -161,6 +197,49 @@ fn straighten(points: &[DVec2], slack: f64, segments: &mut Vec<Segment>) {
         match distances.max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((at, distance)) if distance > slack => waiting.extend([&points[at..], &points[..=at]]),
             _ => segments.extend((chord.from != chord.to).then_some(chord)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Dice;
+
+    #[test]
+    fn parts_growth_and_outlines_agree_with_brute_force() {
+        for seed in 0..60 {
+            let dice = &mut Dice::new(seed, &[]);
+            let (size, density) =
+                (ivec2(1 + dice.below(14) as i32, 1 + dice.below(14) as i32), dice.below(10));
+            let bitmap = Bitmap::from_fn(size, |_| dice.below(10) < density);
+            let set: Vec<IVec2> = lattice(IVec2::ZERO, size).filter(|&dot| bitmap.get(dot)).collect();
+            let grown = bitmap.grown(2.5);
+            assert!(
+                lattice(IVec2::ZERO, size)
+                    .all(|dot| grown.get(dot) == set.iter().any(|&near| dot.distance_squared(near) <= 6))
+            );
+            for by_corners in [false, true] {
+                let mut left = set.clone();
+                for part in bitmap.parts(by_corners) {
+                    let (mut found, mut done) = (vec![left.remove(0)], 0);
+                    while let Some(&dot) = found.get(done) {
+                        found.extend(
+                            left.extract_if(.., |near| {
+                                dot.distance_squared(*near) <= 1 + i32::from(by_corners)
+                            }),
+                        );
+                        done += 1;
+                    }
+                    found.sort_by_key(|dot| (dot.y, dot.x));
+                    assert_eq!(part.dots().collect::<Vec<_>>(), found);
+                }
+                assert!(left.is_empty());
+            }
+            let sides = set.iter().flat_map(|&dot| WAYS.map(|way| dot + way));
+            let length =
+                sides.filter(|&beyond| bitmap.index(beyond).is_some() && !bitmap.get(beyond)).count();
+            assert_eq!(bitmap.outlines(1e-6).into_iter().map(Segment::length).sum::<f64>(), length as f64);
         }
     }
 }

@@ -37,14 +37,15 @@ impl Passages {
                 let [from, to] = [piece, piece + 1].map(|n| wall.from.lerp(wall.to, f64::from(n) / count));
                 let near = Rect::between(from, to).grown(ELBOW);
                 for dot in lattice(passages.dot_at(near.min), passages.dot_at(near.max) + 1) {
-                    if open.get(dot) && wall.distance(passages.centre_of(dot)) < ELBOW {
+                    let centre = passages.centre_of(dot);
+                    if open.get(dot) && wall.nearest(centre).distance_squared(centre) < ELBOW * ELBOW {
                         open.set(dot, false);
                     }
                 }
             }
         }
         for (part, label) in open.parts(false).iter().zip(0..) {
-            part.dots.iter().for_each(|dot| passages.labels[(dot.y * size.x + dot.x) as usize] = label);
+            part.dots().for_each(|dot| passages.labels[(dot.y * size.x + dot.x) as usize] = label);
         }
         Some(passages)
     }

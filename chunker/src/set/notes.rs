@@ -50,7 +50,7 @@ pub(super) fn read_ron<T: DeserializeOwned>(path: &Path) -> Result<T, Cause> {
 
 impl Notes {
     pub(super) fn read(path: &Path) -> Result<Self, Cause> {
-        let notes: Self = read_ron(path)?;
+        let notes: Self = if path.metadata()?.len() == 0 { Self::default() } else { read_ron(path)? };
         notes.check().map_err(Cause::Refused)?;
         for (name, own) in &notes.tiles {
             let nested = (!own.tiles.is_empty()).then(|| "a tile cannot have `tiles` of its own".to_owned());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::error::require;
@@ -135,15 +136,14 @@ impl Pack {
             Ok(())
         };
         check().map_err(|fault| fault.in_file(self.name()))?;
-        let mut names = FxHashSet::default();
-        let read = |id: ChunkId| {
-            let mut tile = Geomorph::of(id, &self.chunk(id)?);
+        let read = |id: u32| Ok(Geomorph::of(ChunkId(id), &self.chunk(ChunkId(id))?));
+        let (mut tiles, mut names): (Vec<Geomorph>, _) =
+            ((0..count).into_par_iter().map(read).collect::<Result<_, Error>>()?, FxHashSet::default());
+        for tile in &mut tiles {
             while !names.insert(tile.name.clone()) {
-                tile.name = format!("{} ({})", tile.name, id.0);
+                tile.name = format!("{} ({})", tile.name, tile.chunk.0);
             }
-            Ok(tile)
-        };
-        let tiles = (0..count).map(ChunkId).map(read).collect::<Result<_, Error>>()?;
-        Ok(Arc::clone(self.geomorphs.get_or_init(|| tiles)))
+        }
+        Ok(Arc::clone(self.geomorphs.get_or_init(|| tiles.into())))
     }
 }

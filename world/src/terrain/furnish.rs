@@ -84,7 +84,7 @@ fn open_to_the_border(mut open: Bitmap) -> Bitmap {
     let size = open.size();
     let shut_in = open.parts(false).into_iter().filter(|part| part.min.min_element() > 0);
     for part in shut_in.filter(|part| part.end.cmplt(size).all()) {
-        part.dots.into_iter().for_each(|square| open.set(square, false));
+        part.dots().for_each(|square| open.set(square, false));
     }
     open
 }

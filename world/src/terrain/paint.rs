@@ -171,13 +171,19 @@ fn paint_square(grid: &Grid, canvas: &mut Canvas) {
             let over = grid.at(near).terrain;
             over.is_solid() && over > terrain && around.any(|at| grid.at(at).terrain == terrain)
         };
-        let flows = terrain.is_rough();
-        Field::new(grid, square, terrain, |near| {
-            grid.at(near).terrain == terrain || flows && runs_under(near)
-        })
+        // Where two kinds of rock meet, neither has a face.
+        let is_in = |near: IVec2| match terrain {
+            _ if terrain.is_solid() && here.terrain.is_solid() => grid.is_solid(near),
+            _ => grid.at(near).terrain == terrain || terrain.is_rough() && runs_under(near),
+        };
+        Field::new(grid, square, terrain, is_in)
     };
     canvas.fill(grid.floor.style().body);
-    for terrain in Terrain::ALL.into_iter().filter(|&terrain| terrain != grid.floor) {
+    let is_other_rock =
+        |terrain: Terrain| terrain.is_solid() && here.terrain.is_solid() && terrain != here.terrain;
+    for terrain in
+        Terrain::ALL.into_iter().filter(|&terrain| terrain != grid.floor && !is_other_rock(terrain))
+    {
         match field(terrain) {
             field if field.is_all(false) => {}
             field if field.is_all(true) => canvas.fill(terrain.style().body),

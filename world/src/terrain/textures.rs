@@ -66,8 +66,11 @@ impl Texture {
     fn colour(self, point: Vec2, pixel: f32) -> Vec3 {
         let grain = 0.86 + 0.12 * fine(point, 4, 1) + 0.1 * fine(point, 16, 2) + 0.07 * fine(point, 32, 4);
         let crack = || {
-            let line = (fine(point + fine(point, 8, 5) * 0.07, 2, 6) - 0.5).abs();
-            1.0 - 0.3 * (1.0 - step(0.012, line, pixel * 2.0)) * step(0.68, fine(point, 1, 7), 0.1)
+            let line = || (fine(point + fine(point, 8, 5) * 0.07, 2, 6) - 0.5).abs();
+            match step(0.68, fine(point, 1, 7), 0.1) {
+                0.0 => 1.0,
+                wear => 1.0 - 0.3 * wear * (1.0 - step(0.012, line(), pixel * 2.0)),
+            }
         };
         grain
             * match self {

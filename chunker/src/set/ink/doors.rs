@@ -17,7 +17,7 @@ fn depths(inside: &Part, way: usize, floor: &Bitmap) -> Option<[i32; 2]> {
     let is_box = (9..=DOTS * 11 / 10).contains(&size[1 - way])
         && (1..=DOTS / 2).contains(&size[way])
         && size[way] <= size[1 - way] + 2
-        && inside.dots.len() as i32 * 5 >= size.element_product() * 3;
+        && inside.count() as i32 * 5 >= size.element_product() * 3;
     let depth = |start: i32, step: i32| {
         // A quarter of the way in from either end, so that a sliver beside a room does not pass.
         let reaches = |aside: i32| {

@@ -83,12 +83,15 @@ pub(super) fn rub_out_lone_marks(ink: &mut Bitmap) {
             let around = lattice(mark.min - 3, mark.end + 3)
                 .filter(|dot| dot.cmplt(mark.min - 1).any() || dot.cmpgt(mark.end).any());
             let is_pier = mark.size().min_element() > DOTS * 9 / 10
-                && mark.dots.len() as i32 * 5 > mark.size().element_product() * 2;
+                && mark.count() as i32 * 5 > mark.size().element_product() * 2;
             mark.size().max_element() <= LARGEST_MARK
                 && !is_pier
                 && around.clone().filter(|&dot| open.get(dot)).count() * 5 >= around.count() * 2
         };
         let marks: Vec<Part> = ink.parts(true).into_iter().filter(is_lone).collect();
-        marks.into_iter().flat_map(|mark| mark.dots).for_each(|dot| ink.set(dot, false));
+        marks.iter().flat_map(Part::dots).for_each(|dot| ink.set(dot, false));
+        if marks.is_empty() {
+            break;
+        }
     }
 }

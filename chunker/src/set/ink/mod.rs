@@ -69,19 +69,19 @@ pub(super) fn floor(
     for &exit in exits {
         [0.35, 0.5, 0.65].into_iter().for_each(|share| mouths.set(inside(size, exit, share, 5.0), true));
     }
-    let has_exit = |part: &Part| part.dots.iter().any(|&dot| mouths.get(dot));
+    let has_exit = |part: &Part| part.dots().any(|dot| mouths.get(dot));
     let (mut floor, by_ink) = (wide_white(&ink), ink.grown(1.5));
     // Rock that was not hatched is white too. But a line runs all round a room, while hatching frays.
     let is_outlined = |part: &Part, floor: &Bitmap| {
-        let is_rim = |dot: &&IVec2| WAYS.iter().any(|&way| !floor.get(**dot + way));
-        let rim = part.dots.iter().filter(is_rim);
-        rim.clone().filter(|&&dot| by_ink.get(dot)).count() * 100 >= rim.count() * OUTLINED
+        let is_rim = |dot: &IVec2| WAYS.iter().any(|&way| !floor.get(*dot + way));
+        let rim = part.dots().filter(is_rim);
+        rim.clone().filter(|&dot| by_ink.get(dot)).count() * 100 >= rim.count() * OUTLINED
     };
     drop_parts(&mut floor, |part, floor| {
         !has_exit(part) && (touches_border(part, size) || !is_outlined(part, floor))
     });
     let doors = doors::cut_through([&ink, &faint, &bold], &mut floor);
-    drop_parts(&mut floor, |part, _| !has_exit(part) && part.dots.len() < LEAST_ROOM);
+    drop_parts(&mut floor, |part, _| !has_exit(part) && part.count() < LEAST_ROOM);
     // The disc did not reach into the corners of rooms.
     let near = floor.grown(2.0);
     let floor = Bitmap::from_fn(size, |dot| {
@@ -110,5 +110,5 @@ fn touches_border(part: &Part, size: IVec2) -> bool {
 
 fn drop_parts(floor: &mut Bitmap, is_rock: impl Fn(&Part, &Bitmap) -> bool) {
     let rock: Vec<Part> = floor.parts(false).into_iter().filter(|part| is_rock(part, floor)).collect();
-    rock.into_iter().flat_map(|part| part.dots).for_each(|dot| floor.set(dot, false));
+    rock.iter().flat_map(Part::dots).for_each(|dot| floor.set(dot, false));
 }

@@ -144,6 +144,7 @@ impl<'a> Act<'a> {
     /// Does what follows from the changes.
     pub(crate) fn finish(mut self, value: Value) -> Result<Reply> {
         let mut changes = self.step.changes.clone();
+        changes.extend(travel::find_footing(&mut self)?);
         upkeep::settle(&mut self, &changes)?;
         let mut events: Vec<Event> =
             self.step.changes.iter().filter_map(|change| Event::of(change, &self.step.walks)).collect();

@@ -22,6 +22,9 @@ pub(crate) struct Step {
     pub(crate) changes: Vec<Change>,
     pub(crate) fog: Vec<FogEdit>,
     pub(crate) walks: Vec<Walk>,
+    /// The corners of each area whose ground it changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) relaid: Vec<(crate::MapId, [glam::DVec2; 2])>,
 }
 
 impl Step {

@@ -61,9 +61,19 @@ impl Table {
     /// one's value.
     pub fn create_by(path: &Path, lines: &[String], importer: Importer) -> Result<Value> {
         let mut table = Self::on(Store::in_memory()?, None, folder_for_new(path)?, importer)?;
-        let value = table.set_up(lines)?;
-        table.store.copy_to(path, &table.folder, &[])?;
-        Ok(value)
+        let listed = std::fs::read_dir(&table.folder)
+            .map(|files| files.flatten().map(|file| file.path()).collect::<Vec<_>>());
+        let made = table
+            .set_up(lines)
+            .and_then(|value| Ok(table.store.copy_to(path, &table.folder, &[]).map(|()| value)?));
+        if let (Err(_), Ok(listed)) = (&made, listed) {
+            // The packs that were made for it would only be litter.
+            let packs = table.packs.values().map(|(_, pack)| pack);
+            packs
+                .filter(|pack| pack.parent() == Some(&table.folder) && !listed.contains(pack))
+                .for_each(|pack| _ = std::fs::remove_file(pack));
+        }
+        made
     }
 
     /// Runs commands that cannot be undone afterwards, and returns the last one's value.

@@ -1,6 +1,6 @@
 //! The ways in which a token leaves the place that it walked to: by a portal, or led out of a labyrinth.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use farscroll_world::{Rect, Segment};
 use glam::DVec2;
@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::act::Act;
-use crate::commands::free_places;
-use crate::error::{Result, refuse};
+use crate::commands::{Arrival, free_places};
+use crate::error::Result;
 use crate::game::Record;
 use crate::history::Change;
 use crate::{Audience, Event, MapId, Table, Token, TokenId};
@@ -23,7 +23,7 @@ pub struct Portal {
     pub map: MapId,
     pub at: DVec2,
     pub to_map: MapId,
-    /// Without one, `to_map` is a labyrinth, and it leads back to where the party left that.
+    /// Without one, `to_map` is a labyrinth, and it leads back to where the token left that.
     pub to: Option<DVec2>,
     /// Whether only the GM sees it.
     pub hidden: bool,
@@ -62,7 +62,8 @@ pub struct Trek {
     /// The draws so far, and the last thing drawn.
     pub(crate) draws: u32,
     pub(crate) drawn: Option<Destination>,
-    left_at: DVec2,
+    /// Where each token was when it was last led out.
+    left_at: BTreeMap<TokenId, DVec2>,
 }
 
 impl Default for Trek {
@@ -121,11 +122,11 @@ impl Table {
 }
 
 /// The changes that put tokens on the free squares nearest a point. They have been made, but are in no step.
-fn carry(act: &mut Act, ids: &[TokenId], map: MapId, near: DVec2) -> Result<Vec<Change>> {
+fn carry(act: &mut Act, ids: &[TokenId], map: MapId, near: DVec2, arrival: Arrival) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     for (done, &id) in ids.iter().enumerate() {
         let old = act.game().tokens[&id].clone();
-        let at = free_places(act, map, near, old.size, 1, &ids[done..])?[0];
+        let at = free_places(act, map, near, old.size, 1, &ids[done..], arrival)?[0];
         let name = act.game().maps[&map].name.clone();
         act.events.push(Event::TokenSent { token: old.name.clone(), map: name, at, id });
         let after = Record::Token(id, Some(Token { map, at, ..old.clone() }));
@@ -137,24 +138,49 @@ fn carry(act: &mut Act, ids: &[TokenId], map: MapId, near: DVec2) -> Result<Vec<
 
 /// Takes tokens out of a labyrinth, to wherever its trek says is next.
 pub(crate) fn lead_out(act: &mut Act, map: MapId, party: &[TokenId]) -> Result<Vec<Change>> {
-    let trek = act.game().trek(map);
-    let (to_map, near) = match trek.next {
-        Some(Destination::Encounter(to)) => {
-            match trek.encounters.iter().find(|encounter| encounter.map == to) {
-                Some(encounter) => (to, encounter.at),
-                None => refuse!("that encounter is no longer in the game"),
+    let (mut trek, tokens) = (act.game().trek(map), &act.game().tokens);
+    let before = Record::Trek(map, Some(trek.clone()));
+    trek.left_at.retain(|id, _| tokens.contains_key(id));
+    trek.left_at.extend(party.iter().map(|id| (*id, tokens[id].at)));
+    let next = trek.next.take();
+    let (to_map, near) =
+        match trek.encounters.iter().find(|encounter| next == Some(Destination::Encounter(encounter.map))) {
+            Some(&Encounter { map, at, is_goal }) => {
+                trek.good_rounds = if is_goal { 0 } else { trek.good_rounds };
+                (map, at)
             }
-        }
-        _ => (map, act.table.entrance(map)?.unwrap_or_default()),
-    };
-    let left_at = party.first().map_or(trek.left_at, |id| act.game().tokens[id].at);
-    let (before, after) = (
-        Record::Trek(map, Some(trek.clone())),
-        Record::Trek(map, Some(Trek { next: None, left_at, ..trek })),
-    );
-    let mut changes = carry(act, party, to_map, near)?;
+            None => (map, act.table.entrance(map)?.unwrap_or_default()),
+        };
+    let (mut changes, after) =
+        (carry(act, party, to_map, near, Arrival::OffPortals)?, Record::Trek(map, Some(trek)));
     act.put_quietly(after.clone())?;
     changes.push(Change { before, after });
+    Ok(changes)
+}
+
+/// An undo may put a token back on ground that has shifted since. It is then moved to floor nearby.
+pub(crate) fn find_footing(act: &mut Act) -> Result<Vec<Change>> {
+    let put_back = act.step.changes.iter().filter(|_| !act.can_be_undone).filter_map(|change| {
+        match (&change.before, &change.after) {
+            (Record::Token(_, old), Record::Token(id, Some(new)))
+                if old.as_ref().is_none_or(|old| (old.map, old.at) != (new.map, new.at)) =>
+            {
+                Some(*id)
+            }
+            _ => None,
+        }
+    });
+    let mut changes = Vec::new();
+    for id in put_back.collect::<Vec<_>>() {
+        let Some(&Token { map, at, .. }) = act.game().tokens.get(&id) else { continue };
+        let Some(labyrinth) = act.table.labyrinth(map)?.filter(|labyrinth| labyrinth.maze().shifting) else {
+            continue;
+        };
+        if !labyrinth.is_saved(labyrinth.block_at(at))? || act.table.scenery(map)?.is_in_rock(at)? {
+            let near = act.table.footing(map, at)?;
+            changes.extend(carry(act, &[id], map, near, Arrival::OffPortals)?);
+        }
+    }
     Ok(changes)
 }
 
@@ -175,9 +201,13 @@ pub(crate) fn go_on(act: &mut Act) -> Result<(Vec<Change>, bool)> {
     if let Some(Portal { to_map, to, .. }) = portals.into_iter().find(is_on).cloned() {
         let near = match to {
             Some(to) => to,
-            None => act.table.footing(to_map, act.game().trek(to_map).left_at)?,
+            None => {
+                let left_at = act.game().trek(to_map).left_at;
+                let own = walkers.iter().find_map(|id| left_at.get(id)).or(left_at.values().next());
+                act.table.footing(to_map, own.copied().unwrap_or_default())?
+            }
         };
-        return Ok((carry(act, &walkers, to_map, near)?, true));
+        return Ok((carry(act, &walkers, to_map, near, Arrival::Anywhere)?, true));
     }
     let is_due = act.game().treks.get(&map).is_some_and(|trek| trek.next.is_some());
     let Some(labyrinth) = act.table.labyrinth(map)?.filter(|_| is_due) else { return Ok(Default::default()) };

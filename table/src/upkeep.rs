@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::fog::{FogEdit, Layer};
 use crate::game::Record;
 use crate::history::Change;
-use crate::{MapId, Overlay, Portal, Shape, Table, Token};
+use crate::{MapId, Overlay, Portal, Shape, Table, Token, limits};
 
 /// In a shifting labyrinth, ground within so many cells of a token stays.
 const NEAR: f64 = 1.5;
@@ -73,6 +73,19 @@ impl Table {
         Ok(keys.into_iter().map(|key| Record::Fixture(key, None)).collect())
     }
 
+    /// The tokens on a map and the places where portals put others, each with what to call it.
+    pub(crate) fn occupants(&self, map: MapId) -> Vec<(String, DVec2)> {
+        let ends = self
+            .game
+            .portals
+            .values()
+            .flat_map(|portal| [(portal.map, Some(portal.at)), (portal.to_map, portal.to)]);
+        let ends = ends
+            .filter_map(|(on, at)| at.filter(|_| on == map))
+            .map(|at| (format!("the portal at {}", crate::point_text(at)), at));
+        self.game.tokens_on(map).map(|(_, token)| (token.name.clone(), token.at)).chain(ends).collect()
+    }
+
     fn in_sight_of(&mut self, token: &Token) -> Result<Rect> {
         Ok(self.scenery(token.map)?.sight(token.at, token.sight)?.bounds().grown(GLOW))
     }
@@ -119,6 +132,15 @@ pub(crate) fn set_pinned(act: &mut Act, map: MapId, point: DVec2, pinned: bool) 
     act.put(Record::Block((map, at), Some(block)))
 }
 
+/// Nobody remembers ground that has been changed.
+pub(crate) fn note_relaid(act: &mut Act, map: MapId, area: Rect) -> Result<()> {
+    if area.size().max_element() <= limits::FOG_SIDE {
+        act.step.fog.extend(act.table.wipe_fog(map, area)?);
+        act.step.relaid.push((map, [area.min, area.max]));
+    }
+    Ok(())
+}
+
 /// Puts a block in the place of the saved one. The tiles that differ lose their fog, and their doors
 /// and lights start afresh. Returns the middle of each.
 pub(crate) fn replace_block(act: &mut Act, map: MapId, at: BlockAt, new: MazeBlock) -> Result<Vec<DVec2>> {
@@ -138,7 +160,7 @@ pub(crate) fn replace_block(act: &mut Act, map: MapId, at: BlockAt, new: MazeBlo
     let mut middles = Vec::new();
     for tile in labyrinth.within(labyrinth.area_of(at))?.into_iter().filter(|tile| come.contains(&tile.site))
     {
-        act.step.fog.extend(act.table.wipe_fog(map, tile.bounds)?);
+        note_relaid(act, map, tile.bounds)?;
         middles.push(tile.bounds.centre());
     }
     Ok(middles)

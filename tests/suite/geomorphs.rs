@@ -211,6 +211,7 @@ fn the_threshold_and_the_notes_correct_a_tracing() {
         ("(wieght: 2)", "Tiles.RON: 1:"),
         ("(exits: \"north\")", "expected exits such as"),
         ("(exits: \"top:11\")", "has no square 11 on its top side"),
+        ("(exits: \"3,12\")", "has no square 12"),
         ("(weight: -1)", "`weight` may be"),
         ("(floor: [(60, 210, 30, 30)])", "in squares, not pixels"),
         ("(not_doors: [(9, 9)])", "no door is within a square"),

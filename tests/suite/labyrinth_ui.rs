@@ -135,11 +135,11 @@ fn chunks_are_dragged_onto_a_map_and_portals_are_clicked_in() {
     assert_eq!(seat.game().pieces.len(), 1);
 
     seat.key(Key::Num3);
-    seat.drag(&[(1.2, 1.2)]);
+    seat.drag(&[(0.2, -0.8)]);
     seat.drag(&[(8.2, 6.2)]);
     assert_eq!(
         seat.game().portals.values().map(|portal| portal.at).collect::<Vec<_>>(),
-        [dvec2(8.5, 6.5), dvec2(1.5, 1.5)]
+        [dvec2(8.5, 6.5), dvec2(0.5, -0.5)]
     );
     seat.key(Key::Z);
     seat.drag(&[(8.5, 6.5)]);

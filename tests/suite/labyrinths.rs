@@ -338,8 +338,10 @@ fn bad_rounds_lead_to_encounters_that_keep_their_state_and_good_ones_to_the_goal
     let left = party.place("Ann");
     assert_eq!([walk_out(&mut party), party.map_of("\"Ann 2\"")], ["Throne room"; 2]);
     party.refused("as Alice undo", "changed since");
-    assert_eq!(party.at("Ann"), json!([10.5, 13.5]));
-    party.ok("as Alice door open 10.5,12.5\nas Alice token move Ann 10.5,14.5");
+    assert_eq!(party.at("Ann"), json!([10.5, 15.5]));
+    party.ok(
+        "as Alice token move Ann 10.5,13.5\nas Alice door open 10.5,12.5\nas Alice token move Ann 10.5,16.5",
+    );
     let back = party.place("Ann");
     assert!(party.map_of("Ann") == "Labyrinth" && back.distance(left) < 25.0 && party.leads_out(back));
 
@@ -347,7 +349,7 @@ fn bad_rounds_lead_to_encounters_that_keep_their_state_and_good_ones_to_the_goal
     party.ok(
         "token remove \"Ann 2\" Ben\nencounter next \"Throne room\" --now\nas Alice token move Ann 10.5,10.5",
     );
-    party.ok("as Alice token move Ann 10.5,14.5\nencounter next entrance");
+    party.ok("as Alice token move Ann 10.5,16.5\nencounter next entrance");
     assert!(walk_out(&mut party) == "Labyrinth" && party.place("Ann") == party.entrance());
     let rounds = [(); 3].map(|()| party.ok("survival pass\nsurvival fail\nsurvival end")["round"].take());
     assert_eq!(
@@ -364,13 +366,63 @@ fn a_set_that_is_refused_writes_no_game() {
     let output = desk.farscroll("maze -o game.fsgame --tags corridor").output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(
-        !output.status.success()
-            && said.contains("they lack a junction")
-            && !desk.path("game.fsgame").exists(),
+        !output.status.success() && said.contains("they lack a junction") && desk.listing().is_empty(),
         "{said}"
     );
     assert!(desk.farscroll("maze -o game.fsgame --seed 1").output().unwrap().status.success());
     let flight = desk.farscroll("bench game.fsgame --scene lit --frames 20 --json").output().unwrap();
     let report: Value = serde_json::from_slice(&flight.stdout).unwrap();
     assert!(report["explored_share"].as_f64() > Some(0.8) && report["tokens_drawn"] == 30.0, "{report}");
+}
+
+#[test]
+fn undoing_an_edit_shows_nothing_unseen_and_changes_nothing_seen() {
+    let mut party = Party::in_maze(Desk::new(), "--seed 7 --connected 0");
+    party.ok("map set --ambient day\nmaze swap 5,45 Den\nmaze swap 5,45 \"Four winds\"");
+    party.ok("token add Scout 5.5,45.5 --owner Alice\ntoken move Scout 305.5,5.5\nundo --skip\nundo --skip");
+    assert!(party.has_seen(cell([0, 4])));
+    party.ok("undo");
+    assert!(party.ok("chunk show 5,45")["name"] == "Den" && !party.has_seen(cell([0, 4])));
+
+    let swap = |x: i32| party.ok(&format!("maze swap {}5,105 Den", x))["changed"].take();
+    let changed = (10..).map(swap).find(|changed| changed.as_array().unwrap().len() > 1).unwrap();
+    for middle in changed.as_array().unwrap() {
+        party.ok(&format!(
+            "fog reveal {0},{1} {0}.5,{1}.5\nundo --skip",
+            middle[0].as_f64().unwrap(),
+            middle[1].as_f64().unwrap()
+        ));
+    }
+    party.refused("undo", "have been seen since");
+}
+
+#[test]
+fn no_portal_and_no_undo_puts_a_token_in_rock() {
+    let mut party = Party::in_maze(Desk::new(), "--seed 2 --shifting");
+    party.refused("portal add 5.5,5.5 20.5,20.5", "20.5,20.5 is in solid rock");
+    party.ok("maze swap 25,25 \"Four winds\"\nportal add 4.5,4.5 25.5,25.5 --one-way");
+    party.refused("maze swap 25,25 \"Great column\"", "the portal at 25.5,25.5 is on that tile");
+    party.ok("token add Ben 5.5,5.5 --owner Alice");
+    for _ in 0..6 {
+        party.walk("Ann", 100);
+        party.ok("token remove Ann\nas Alice token move Ben 5.5,4.5 5.5,5.5 5.5,4.5\nas Alice undo\nundo");
+        let here = party.place("Ann");
+        assert!(party.leads_out(here));
+    }
+}
+
+#[test]
+fn a_crowd_arrives_apart_each_group_returns_to_its_own_place_and_a_goal_stays_earned() {
+    let mut party = Party::in_maze(Desk::new(), "--seed 7");
+    party.ok("token add Ben 5.5,5.5 --owner Alice");
+    party.walk("Ben", 200);
+    party.ok("token copy Ann --count 19\nencounter next \"Throne room\" --now");
+    let places: BTreeSet<_> = party.table.game().tokens.values().map(|token| point_text(token.at)).collect();
+    assert!(places.len() == 21 && !places.contains("10.5,16.5"));
+    party.ok("token move Ann 10.5,16.5\ntoken move Ben 10.5,16.5");
+    assert!(party.place("Ann").x < 20.0 && party.place("Ben").x > 180.0);
+
+    party.ok("survival set --rounds 1\nsurvival pass\nsurvival end\nsurvival fail\nsurvival end");
+    assert_eq!(party.ok("survival show")["good_rounds"], 1);
+    assert_eq!(party.ok("encounter next goal --now\nsurvival show")["good_rounds"], 0);
 }

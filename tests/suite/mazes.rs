@@ -198,6 +198,12 @@ fn weights_and_forbidden_turns_hold_and_repeats_keep_apart() {
     let used = |id: u32| Orientation::ALL.map(|way| u8::from(ways(id).contains(&way)));
     assert_eq!([used(1), used(2), used(3)], [[1, 0, 0, 0, 1, 0, 0, 0], [1; 8], [1, 1, 1, 1, 0, 0, 0, 0]]);
 
+    // In a small set, avoiding repeats must not make a rare tile common.
+    let placed = tiles_of(&labyrinth(&set_of(&tiles[2..12]), 2, |_| {}).unwrap(), 20);
+    let [plain, common, rare] =
+        [0, 1, 2].map(|id| placed.iter().filter(|tile| tile.placement.chunk.0 == id).count());
+    assert!(rare * 4 < plain && plain * 3 < common * 2, "{rare} {plain} {common}");
+
     let made = labyrinth(&builtin().unwrap(), 4, |_| {}).unwrap();
     let placed = tiles_of(&made, 12);
     let is_twin = |tile: &&Placed| {

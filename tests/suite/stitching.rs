@@ -127,3 +127,19 @@ fn a_portal_carries_those_who_stop_on_it() {
     assert_eq!(party.ok("portal remove 4.5,4.5\nmap use Cellar\nportal list"), json!([]));
     assert_eq!(party.ok("undo\nmap remove Cellar\nportal list").as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn laying_and_undoing_bury_nobody_and_show_nothing_unseen() {
+    let mut party = Party::new();
+    party.ok("map add Plain\nmap use Plain\nchunk place Strongroom 5,5 --pack built-in\ntoken send Plain 2.5,-3.5 Ann");
+    party.ok("chunk move 5,5 25,5");
+    assert!(party.remembers("Alice", "2.5,7.5"));
+    party.ok("undo");
+    assert!(!party.remembers("Alice", "2.5,7.5") && party.remembers("Alice", "2.5,1.5"));
+    party.refused("chunk place Den 7,-8 --free", "Ann would be left in rock");
+
+    // An exit of one square keeps to the grid beside one of two.
+    let mut party = walled();
+    let laid = party.ok("chunk place Rotunda 35.2,7.3 --pack built-in");
+    assert!(laid["joins"] == 1 && laid["at"][1].as_f64().unwrap().fract() == 0.0, "{laid}");
+}

@@ -56,7 +56,7 @@ pub use outline::Outline;
 pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat, parse_ron};
 pub use passages::Passages;
 pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Stops, Wall};
-pub use sight::{Fan, GRAZE, Scenery, Sense};
+pub use sight::{Fan, GRAZE, Passing, Scenery, Sense};
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };

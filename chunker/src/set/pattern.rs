@@ -62,11 +62,12 @@ impl Pattern {
         let mut spans = Vec::new();
         for (side, name) in SIDES.into_iter().enumerate() {
             for &(only, first, last) in self.0.iter().filter(|exit| exit.0.is_none_or(|only| only == side)) {
-                let room = if only.is_some() { bounds.size()[side % 2] } else { bounds.size().max_element() };
                 if f64::from(last) <= bounds.size()[side % 2] + 1e-6 {
                     spans.push(span(bounds, side, [first - 1, last].map(f64::from)));
-                } else if only.is_some() || f64::from(last) > 2.0 * room {
-                    refuse!("it has no square {last} on its {name} side for an exit");
+                } else if only.is_some() || f64::from(last) > bounds.size().max_element().max(10.0) {
+                    refuse!(
+                        "it has no square {last} on its {name} side for an exit; if it is larger than that, give its `size`"
+                    );
                 }
             }
         }

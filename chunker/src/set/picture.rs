@@ -75,7 +75,9 @@ fn sizes(entry: &Entry, options: &Options, pixels: DVec2) -> Vec<DVec2> {
         _ if has_tag("edge") => &[(10.0, 5.0), (5.0, 10.0), (5.0, 5.0)],
         _ => &[(10.0, 10.0), (10.0, 5.0), (5.0, 10.0), (5.0, 5.0), (20.0, 10.0), (10.0, 20.0), (20.0, 20.0)],
     };
-    usual.iter().copied().map(DVec2::from).filter(fits).collect()
+    // A slip in the exits must not be taken for a sign that the tile is larger.
+    let is_likely = |size: &DVec2| size.max_element() <= 10.0 || entry.notes.exits.is_none();
+    usual.iter().copied().map(DVec2::from).filter(fits).filter(is_likely).collect()
 }
 
 /// Where a tile of some size should have exits. A piece for the rim is closed at the top, and a corner

@@ -9,6 +9,7 @@ use crate::act::{Act, check_room};
 use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::language::{Args, Word};
+use crate::upkeep::note_relaid;
 use crate::{MapId, limits, point_text};
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -116,8 +117,16 @@ fn lay(act: &mut Act, map: MapId, number: u32, piece: Option<Piece>, areas: &[Re
     let mut records = act.table.clearing(map, &[Site::Piece { piece: number }])?;
     records.push(Record::Piece((map, number), piece));
     records.into_iter().try_for_each(|record| act.put(record))?;
-    for &area in areas.iter().filter(|area| area.size().max_element() <= limits::FOG_SIDE) {
-        act.step.fog.extend(act.table.wipe_fog(map, area)?);
+    areas.iter().try_for_each(|&area| note_relaid(act, map, area))?;
+    check_footing(act, map, areas)
+}
+
+/// Refuses to leave a token or a portal in the rock of a chunk.
+pub(super) fn check_footing(act: &mut Act, map: MapId, areas: &[Rect]) -> Result<()> {
+    for (name, at) in act.table.occupants(map) {
+        if areas.iter().any(|area| area.contains(at)) && act.table.scenery(map)?.is_in_rock(at)? {
+            refuse!("{name} would be left in rock; move that first");
+        }
     }
     Ok(())
 }

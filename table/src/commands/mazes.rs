@@ -1,6 +1,6 @@
 //! Making a labyrinth, tuning it, and changing its tiles.
 
-use farscroll_world::{Edit, Holds, Maze, MazeBlock, Rect, Shelf};
+use farscroll_world::{Edit, Holds, Maze, MazeBlock, Rect, Shelf, Trouble};
 use serde_json::{Value, json};
 
 use super::sources::{self, Source};
@@ -207,13 +207,20 @@ fn pin(act: &mut Act, args: &Args, pinned: bool) -> Result<Value> {
     set_pinned(act, map, at, pinned).map(|()| Value::Null)
 }
 
+fn with_holds<T>(
+    act: &mut Act,
+    map: MapId,
+    area: Rect,
+    work: impl FnOnce(&Holds) -> Result<T, Trouble>,
+) -> Result<T> {
+    let (seen, occupants) = (act.table.explored(map, Audience::Party, area)?, act.table.occupants(map));
+    Ok(work(&Holds { is_seen: &|tile: Rect| seen.touches(tile), occupants: &occupants })?)
+}
+
 fn edit(act: &mut Act, word: &Word, edit: &Edit) -> Result<Value> {
     let ((map, labyrinth), point) = (here(act)?, word.point()?);
     let at = labyrinth.block_at(point);
-    let seen = act.table.explored(map, Audience::Party, labyrinth.area_of(at))?;
-    let tokens: Vec<_> = act.game().tokens_on(map).map(|(_, token)| (token.name.clone(), token.at)).collect();
-    let block =
-        labyrinth.edit(point, edit, &Holds { is_seen: &|tile: Rect| seen.touches(tile), tokens: &tokens })?;
+    let block = with_holds(act, map, labyrinth.area_of(at), |holds| labyrinth.edit(point, edit, holds))?;
     act.table.keep(map, labyrinth.tile_at(point)?.0.bounds)?;
     let changed = replace_block(act, map, at, block)?;
     let mut value = chunks::show(act, word)?;
@@ -221,7 +228,7 @@ fn edit(act: &mut Act, word: &Word, edit: &Edit) -> Result<Value> {
     Ok(value)
 }
 
-/// An undo may not pull the ground from under a token, nor change the cells of ground that is saved.
+/// An undo may not pull the ground from under a token, nor change ground that was seen since.
 pub(super) fn check_undo(act: &mut Act, change: &Change) -> Result<()> {
     match (&change.before, &change.after) {
         (
@@ -235,12 +242,13 @@ pub(super) fn check_undo(act: &mut Act, change: &Change) -> Result<()> {
         (Record::Block((map, at), Some(MazeBlock(now))), Record::Block(_, Some(MazeBlock(then)))) => {
             let is_changed = now.iter().any(|tile| then.iter().all(|other| !other.is_same(tile)));
             let Some(labyrinth) = act.table.labyrinth(*map)?.filter(|_| is_changed) else { return Ok(()) };
-            let places: Vec<_> =
-                act.game().tokens_on(*map).map(|(_, token)| (token.name.clone(), token.at)).collect();
-            match labyrinth.stranded_by(*at, then, &places)? {
-                Some(name) => refuse!("{name} would be left in rock or shut in; move them first"),
-                None => Ok(()),
-            }
+            let checked = with_holds(act, *map, labyrinth.area_of(*at), |holds| {
+                labyrinth.check_return(*at, then, holds)
+            });
+            checked.map_err(|refusal| Refusal {
+                message: format!("{refusal}; `undo --skip` passes over this"),
+                ..refusal
+            })
         }
         _ => Ok(()),
     }

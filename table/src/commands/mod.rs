@@ -24,7 +24,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-pub(crate) use moves::free_places;
+pub(crate) use moves::{Arrival, free_places};
 
 use crate::act::Act;
 use crate::error::{Result, refuse};

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use farscroll_world::{Segment, limits::COORDINATE, tidy};
+use farscroll_world::{GRAZE, Passing, Segment, limits::COORDINATE, tidy};
 use glam::{DVec2, dvec2};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
@@ -114,7 +114,7 @@ fn send(act: &mut Act, args: &Args) -> Result<Value> {
     act.table.scenery(map)?;
     let mut waiting: Vec<TokenId> = tokens.iter().map(|&(id, _)| id).collect();
     for (id, token) in tokens {
-        let at = free_places(act, map, near, token.size, 1, &waiting)?[0];
+        let at = free_places(act, map, near, token.size, 1, &waiting, Arrival::Anywhere)?[0];
         waiting.remove(0);
         act.put(Record::Token(id, Some(Token { map, at, ..token })))?;
         act.note_move(id)?;
@@ -122,8 +122,14 @@ fn send(act: &mut Act, args: &Args) -> Result<Value> {
     Ok(Value::Null)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arrival {
+    Anywhere,
+    OffPortals,
+}
+
 /// The nearest places that can be walked to from `near`, and that no token holds but those `leaving`.
-/// If there are too few, the rest are `near` itself.
+/// If there are too few, the next are those behind plain doors, and the rest are `near` itself.
 pub(crate) fn free_places(
     act: &mut Act,
     map: MapId,
@@ -131,25 +137,41 @@ pub(crate) fn free_places(
     size: f64,
     count: usize,
     leaving: &[TokenId],
+    arrival: Arrival,
 ) -> Result<Vec<DVec2>> {
     const MOST_TRIED: usize = 10_000;
     const WAYS: [DVec2; 4] = [dvec2(1.0, 0.0), dvec2(0.0, 1.0), dvec2(-1.0, 0.0), dvec2(0.0, -1.0)];
     let others = act.game().tokens_on(map).filter(|(id, _)| !leaving.contains(id));
-    let mut taken: Vec<(DVec2, f64)> = others.map(|(_, token)| (token.at, token.size)).collect();
+    let portals =
+        act.game().portals.values().filter(|portal| portal.map == map && arrival == Arrival::OffPortals);
+    let mut taken: Vec<(DVec2, f64)> = others
+        .map(|(_, token)| (token.at, token.size))
+        .chain(portals.map(|portal| (portal.at, 1.0)))
+        .collect();
     let start = if act.game().maps[&map].grid == Grid::Off { near } else { snap(near, size) };
     let scenery = act.table.scenery(map)?;
     let (mut found, mut queue, mut tried) = (Vec::new(), VecDeque::from([DVec2::ZERO]), FxHashSet::default());
-    while let Some(offset) = queue.pop_front().filter(|_| found.len() < count && tried.len() < MOST_TRIED) {
+    let mut behind_doors = VecDeque::new();
+    while let Some(offset) = queue
+        .pop_front()
+        .or_else(|| behind_doors.pop_front())
+        .filter(|_| found.len() < count && tried.len() < MOST_TRIED)
+    {
+        if !tried.insert(offset.as_ivec2()) {
+            continue;
+        }
         let from = tidy(start + offset);
-        if taken.iter().all(|&(at, other)| (at - from).abs().max_element() > (size + other) / 2.0 - 1e-3) {
+        let is_free =
+            taken.iter().all(|&(at, other)| (at - from).abs().max_element() > (size + other) / 2.0 - 1e-3);
+        if is_free && (offset == DVec2::ZERO || !scenery.is_near_wall(from, GRAZE)?) {
             taken.push((from, size));
             found.push(from);
         }
-        for way in WAYS {
-            let key = (offset + way).as_ivec2();
-            if !tried.contains(&key) && !scenery.stops(Segment { from, to: from + way })? {
-                tried.insert(key);
-                queue.push_back(offset + way);
+        for way in WAYS.into_iter().filter(|&way| !tried.contains(&(offset + way).as_ivec2())) {
+            match scenery.passing(Segment { from, to: from + way })? {
+                Passing::Free => queue.push_back(offset + way),
+                Passing::Door(_) => behind_doors.push_back(offset + way),
+                Passing::Stopped => {}
             }
         }
     }

@@ -28,6 +28,11 @@ pub(super) const COMMANDS: &[Command] = &[
             if map == to_map && at.distance(to) < 1.0 {
                 return Err(args.word("TO").wrong("a portal's two ends must be on different squares"));
             }
+            for (map, end, word) in [(map, at, "FROM"), (to_map, to, "TO")] {
+                if act.table.scenery(map)?.is_in_rock(end)? {
+                    return Err(args.word(word).wrong(format!("{} is in solid rock", point_text(end))));
+                }
+            }
             let hidden = args.has("--hidden");
             add(act, Portal { map, at, to_map, to: Some(to), hidden })?;
             match args.has("--one-way") {

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use farscroll_world::Rect;
 use serde_json::{Value, json};
 
-use super::{Command, doors, mazes, moves, perform};
+use super::{Command, chunks, doors, mazes, moves, perform};
 use crate::act::Act;
 use crate::error::{Result, refuse};
 use crate::game::Record;
@@ -67,7 +68,7 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     if skips {
         return stack.pop(&act.table.store).map(|()| step.command.into());
     }
-    let Step { command, changes, fog, walks } = step.reversed();
+    let Step { command, changes, fog, walks, relaid } = step.reversed();
     // A step may change one record twice, and then only the first change says what it should be now.
     let mut keys = rustc_hash::FxHashSet::default();
     let mut is_stale = |change: &Change| {
@@ -85,6 +86,13 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
         doors::check_undo(act, change).and_then(|()| mazes::check_undo(act, change))
     })?;
     changes.into_iter().try_for_each(|change| act.put(change.after))?;
+    // What was seen there since is of other ground.
+    for &(map, [min, max]) in &relaid {
+        let area = Rect { min, max };
+        act.table.wipe_fog(map, area)?;
+        chunks::check_footing(act, map, &[area])?;
+    }
+    act.step.relaid = relaid;
     for edit in &fog {
         act.table.note_change();
         act.table.fog.apply(&act.table.store, edit)?;

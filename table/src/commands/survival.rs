@@ -67,7 +67,7 @@ pub(super) const COMMANDS: &[Command] = &[
         usage: "encounter add NAME [--pack PACK] [--at X,Y] [--goal]",
         about: "Makes a map an encounter, or else a chunk of any size, which then gets a map of its own. The party \
                 arrives at X,Y: by default, inside a chunk's narrowest exit, or at a map's middle. A portal there leads \
-                back to where they left the labyrinth.",
+                back to near where each left the labyrinth.",
         example: "encounter add Library --goal",
         is_gms: true,
         run: add,
@@ -153,7 +153,8 @@ fn end(act: &mut Act, _: &Args) -> Result<Value> {
             "good"
         }
         _ => {
-            (trek.next, trek.good_rounds) = (draw(act, map, &mut trek, true), 0);
+            // The count starts again only when they get there.
+            (trek.next, trek.good_rounds) = (draw(act, map, &mut trek, true), trek.rounds);
             "goal"
         }
     };

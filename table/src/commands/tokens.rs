@@ -244,7 +244,15 @@ fn copy(act: &mut Act, args: &Args) -> Result<Value> {
     check_room("tokens", act.game().tokens.len() + tokens.len() * count as usize, limits::TOKENS)?;
     for (_, token) in tokens {
         let mut name = token.name.clone();
-        for at in moves::free_places(act, token.map, token.at, token.size, count as usize, &[])? {
+        for at in moves::free_places(
+            act,
+            token.map,
+            token.at,
+            token.size,
+            count as usize,
+            &[],
+            moves::Arrival::Anywhere,
+        )? {
             name = act.game().free_token_name(&name);
             names.push(name.clone());
             let id = TokenId(act.new_id()?);

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use farscroll_world::{Error, Rect, Scenery, Segment};
+use farscroll_world::{Error, Passing, Scenery, Segment};
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
@@ -16,15 +16,11 @@ pub struct Stride {
 
 /// `None` if it cannot be taken.
 fn stride(scenery: &mut Scenery, step: Segment) -> Result<Option<Stride>, Error> {
-    if !scenery.stops(step)? {
-        return Ok(Some(Stride { to: step.to, door: None }));
-    }
-    for (id, door) in scenery.doors(Rect::between(step.from, step.to).grown(0.1))? {
-        if door.is_way_on() && !scenery.stops_but_for(step, &[id])? {
-            return Ok(Some(Stride { to: step.to, door: Some(door.segment().middle()) }));
-        }
-    }
-    Ok(None)
+    Ok(match scenery.passing(step)? {
+        Passing::Free => Some(Stride { to: step.to, door: None }),
+        Passing::Door(door) => Some(Stride { to: step.to, door: Some(door) }),
+        Passing::Stopped => None,
+    })
 }
 
 /// Square by square from `start`, until it is `distance` squares further to the right. It is empty if

@@ -223,7 +223,7 @@ impl Browser {
         painter.text(
             frame.left_bottom() + vec2(4.0, 2.0),
             egui::Align2::LEFT_TOP,
-            &entry.name,
+            farscroll_table::shortened(&entry.name, 11),
             font,
             crate::panels::TEXT,
         );

@@ -183,7 +183,7 @@ impl Play {
                 .events
                 .iter()
                 .any(|event| !matches!(event, Event::TokenMoved { .. } | Event::Door { .. } | Event::Fog));
-        self.follow_travellers(&reply.events);
+        self.follow_travellers(&reply.events, matches!(line, "undo" | "redo"));
         let value = reply.outcome.map_err(|refusal| refusal.message)?;
         let misfits =
             value["misfits"].as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>();
@@ -200,13 +200,19 @@ impl Play {
         Ok(value)
     }
 
-    /// The view goes along with tokens that are carried off.
-    fn follow_travellers(&mut self, events: &[Event]) {
+    /// The view goes along with tokens that are carried off, and with a selected one that an undo takes back.
+    fn follow_travellers(&mut self, events: &[Event], is_undo: bool) {
+        let has_left = |id: &TokenId| {
+            is_undo && self.game().tokens.get(id).is_some_and(|token| Some(token.map) != self.map())
+        };
+        let taken_back = self.selection.iter().copied().filter(has_left);
         let sent = events
             .iter()
             .filter_map(|event| if let Event::TokenSent { id, .. } = *event { Some(id) } else { None });
-        let sent: Vec<TokenId> =
-            sent.filter(|id| self.game().tokens[id].is_open_to(self.who().into())).collect();
+        let sent: Vec<TokenId> = sent
+            .chain(taken_back)
+            .filter(|id| self.game().tokens[id].is_open_to(self.who().into()))
+            .collect();
         if let Some(&lead) = sent.iter().find(|id| self.selection.contains(id)).or(sent.first()) {
             let selection = self.selection.clone();
             self.go_to(lead);

@@ -114,8 +114,9 @@ fn put(chunk: &Chunk, placement: &Placement) -> (Outline, Vec<Mouth>) {
 /// narrower exit wholly open; if the grid allows no such place, their middles meet.
 fn meet(ours: Mouth, theirs: Mouth, wanted: DVec2) -> DVec2 {
     let mut offset = theirs.span.middle() - ours.span.middle();
-    // Walls are often drawn a little off the grid's lines.
-    let play = (theirs.span.length() - ours.span.length()).abs() / 2.0 + 0.05;
+    // Walls are often drawn a little off the grid's lines, so only an exit's whole squares count.
+    let width = |mouth: Mouth| (mouth.span.length() + 0.05).floor().max(mouth.span.length().min(1.0));
+    let play = (width(theirs) - width(ours)).abs() / 2.0 + 0.05;
     for axis in (0..2).filter(|&axis| theirs.outward[axis].abs() < 1e-9) {
         let (least, most) = ((offset[axis] - play).ceil(), (offset[axis] + play).floor());
         offset[axis] = if least <= most { wanted[axis].round().clamp(least, most) } else { offset[axis] };

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::layout::{Border, Laid, Layout, cells};
 use super::{BlockAt, Dice, Labyrinth, MazeBlock, MazeTile, Trouble};
-use crate::{Error, Orientation, Rect};
+use crate::{Orientation, Rect};
 
 pub enum Edit<'a> {
     /// Any other tile that suits. Each number rolls differently.
@@ -18,8 +18,8 @@ pub enum Edit<'a> {
 /// What an edit must leave as it is.
 pub struct Holds<'a> {
     pub is_seen: &'a dyn Fn(Rect) -> bool,
-    /// Each token's name, and where it stands.
-    pub tokens: &'a [(String, DVec2)],
+    /// The tokens and the ends of portals, each with what to call it.
+    pub occupants: &'a [(String, DVec2)],
 }
 
 /// Whether a tile is still there, with all of it that could be reached.
@@ -29,23 +29,30 @@ fn survives(was: &Laid, after: &Layout) -> bool {
 }
 
 impl Labyrinth {
-    /// The name of a token that would be left on another tile, or in a pocket, if a block became `tiles`.
-    pub fn stranded_by<'a>(
-        &self,
-        at: BlockAt,
-        tiles: &[MazeTile],
-        tokens: &'a [(String, DVec2)],
-    ) -> Result<Option<&'a str>, Error> {
+    /// Fails unless a block may go back to being `tiles`, as it was before or after an edit. Of the tiles
+    /// that have been seen since, only the one that was edited may change.
+    pub fn check_return(&self, at: BlockAt, tiles: &[MazeTile], holds: &Holds) -> Result<(), Trouble> {
         let mut after = Layout::of(&self.proof.set, tiles.iter().filter_map(|tile| self.restore(tile)));
         after.connect(&self.proof.set, &Border::of(&self.maze, at));
-        let before = self.solved(at)?;
-        let lost: Vec<Rect> = (before.layout.tiles.iter().filter(|tile| !survives(tile, &after)))
-            .map(|tile| self.placed(at, tile).bounds)
-            .collect();
-        Ok(tokens
-            .iter()
-            .find(|(_, place)| lost.iter().any(|tile| tile.contains(*place)))
-            .map(|(name, _)| &**name))
+        let (before, bounds) = (&self.solved(at)?.layout, |tile: &Laid| self.placed(at, tile).bounds);
+        let has = |layout: &Layout, tile: &Laid| {
+            layout.tiles.iter().any(|own| (own.shape, own.at) == (tile.shape, tile.at))
+        };
+        let edited: Vec<Rect> =
+            after.tiles.iter().filter(|tile| tile.pinned && !has(before, tile)).map(bounds).collect();
+        for tile in before.tiles.iter().filter(|tile| !survives(tile, &after)) {
+            let is_edited = tile.pinned || edited.iter().any(|new| new.overlap(bounds(tile)).is_some());
+            if let Some((name, _)) = holds.occupants.iter().find(|(_, place)| bounds(tile).contains(*place)) {
+                return Err(Trouble::Rules(format!(
+                    "{name} would be left in rock or shut in; move that first"
+                )));
+            } else if !is_edited && !has(&after, tile) && (holds.is_seen)(bounds(tile)) {
+                return Err(Trouble::Rules(
+                    "tiles round it changed too, and have been seen since".to_owned(),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// The block with the tile under `point` changed, and pinned. Exits that no longer meet are closed
@@ -56,9 +63,9 @@ impl Labyrinth {
         let before = &self.solved(at)?.layout;
         let old = before.tiles[before.owner(cell).unwrap_or(0)];
         let bounds = |tile: &Laid| self.placed(at, tile).bounds;
-        let occupant = |tile: &Laid| holds.tokens.iter().find(|(_, place)| bounds(tile).contains(*place));
+        let occupant = |tile: &Laid| holds.occupants.iter().find(|(_, place)| bounds(tile).contains(*place));
         if let Some((name, _)) = occupant(&old) {
-            return refuse(format!("{name} is on that tile; move them off it first"));
+            return refuse(format!("{name} is on that tile; move that off it first"));
         }
         let (old_tile, old_way) = (old.shape / 8, set.shapes[old.shape].orientation);
         let reoriented =
@@ -93,6 +100,7 @@ impl Labyrinth {
         let places =
             anywhere.filter(|new| new.cells(set).any(|c| c == cell) && Layout::default().has_room(set, *new));
         let places: Vec<Option<Laid>> = places.map(Some).chain(roll.map(|_| None)).collect();
+        let mut has_room = false;
         for (radius, must_join) in [(0, true), (1, true), (3, true), (0, false)] {
             let mut outcomes = Vec::new();
             for &new in &places {
@@ -102,6 +110,7 @@ impl Labyrinth {
                 if others.clone().any(|tile| is_under(tile) && !is_loose(tile)) {
                     continue;
                 }
+                has_room = true;
                 let gives_way = |tile: &Laid| {
                     is_under(tile) || is_loose(tile) && tile.at.chebyshev_distance(cell) <= radius
                 };
@@ -118,8 +127,15 @@ impl Labyrinth {
             }
         }
         refuse(
-            "that would cut the only way through, or cover tiles that are seen, pinned or stood on"
-                .to_owned(),
+            match has_room {
+                true => {
+                    "that would cut the only way through, and the tiles round it are seen, pinned or stood on"
+                }
+                false => {
+                    "there is no room for it there: it would cover a tile that is seen, pinned or stood on"
+                }
+            }
+            .to_owned(),
         )
     }
 }

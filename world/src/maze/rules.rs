@@ -118,7 +118,7 @@ impl Maze {
         let missing = match set.filter(|set| !set.small.is_empty()) {
             _ if tiles.is_empty() => "there are none".to_owned(),
             None if self.cell == 0 => {
-                "they lack a square tile with exits, such as one of 10 by 10 squares".to_owned()
+                "they lack a square tile with exits that is not a corner piece or an encounter".to_owned()
             }
             None => format!("they lack a tile of {0} by {0} squares that is not an encounter", self.cell),
             Some(set) => format!("they lack {}", self.missing_piece(set)),

@@ -67,6 +67,8 @@ pub(super) struct Set {
     /// The shapes of one cell that may turn up, with their weights; and the larger ones.
     pub(super) small: Vec<(usize, f64)>,
     pub(super) large: Vec<(usize, f64)>,
+    /// That of all the small ones.
+    pub(super) small_weight: f64,
     pub(super) entrances: Vec<(usize, f64)>,
     /// The names of tiles that pass the query but are of no size that can be used.
     pub(super) misfits: Vec<String>,
@@ -144,7 +146,7 @@ pub(super) fn commonest_side(tiles: &[(u32, Geomorph)]) -> Option<u32> {
 impl Set {
     pub(super) fn new(shelf: &Shelf, chosen: &[(u32, Geomorph)], side: f64) -> Result<Self, Trouble> {
         let (tiles, shapes, by_name, small, large, entrances, misfits) = Default::default();
-        let mut set = Self { tiles, shapes, by_name, small, large, entrances, misfits };
+        let mut set = Self { tiles, shapes, by_name, small, large, small_weight: 0.0, entrances, misfits };
         for (slot, pack) in (0..).zip(shelf.packs()) {
             for geomorph in pack.geomorphs()?.iter().filter(|tile| cells_of(tile, side).is_some()) {
                 let (number, Some(chunk)) = (set.tiles.len(), shelf.number(slot, geomorph.chunk)) else {
@@ -179,6 +181,7 @@ impl Set {
                 _ => set.large.extend(shapes),
             }
         }
+        set.small_weight = set.small.iter().map(|&(_, weight)| weight).sum();
         Ok(set)
     }
 

@@ -138,8 +138,8 @@ impl Solver<'_> {
 
     /// Tiles of several cells would seldom fit by chance, so they go in first.
     fn lay_large(&mut self, layout: &mut Layout) {
-        let total = |shapes: &[(usize, f64)]| shapes.iter().map(|&(_, weight)| weight).sum::<f64>();
-        let (large, small) = (total(&self.set.large), total(&self.set.small));
+        let (large, small) =
+            (self.set.large.iter().map(|&(_, weight)| weight).sum::<f64>(), self.set.small_weight);
         for _ in 0..2 {
             if self.dice.share() >= (4.0 * large / (large + small)).min(0.8) {
                 continue;
@@ -252,15 +252,22 @@ impl Solver<'_> {
                 None => Need::Wall,
             });
         let (theme, twisty) = (self.theme(cell), f64::from(self.maze.twisty) / 100.0);
+        let apart = layout
+            .tiles
+            .iter()
+            .chain(&self.around)
+            .map(|laid| (laid.shape / 8, laid.at.chebyshev_distance(cell) as usize));
+        let (near, total): (Vec<_>, f64) =
+            (apart.filter(|&(_, cells)| cells < REPEAT.len()).collect(), set.small_weight);
         let liking = |tile: usize| {
-            let twins = layout.tiles.iter().chain(&self.around).filter(|laid| laid.shape / 8 == tile);
-            // A heavy tile is meant to come often, so it keeps apart only from the cells that touch it.
-            let eagerness = set.tiles[tile].geomorph.weight.max(1.0).powi(2);
-            let apart = |twin: &Laid| match twin.at.chebyshev_distance(cell) as usize {
-                1 => Some(REPEAT[1]),
-                cells => REPEAT.get(cells).map(|chance| (chance * eagerness).min(1.0)),
-            };
-            let near: f64 = twins.filter_map(apart).product();
+            let mut twins = [0; REPEAT.len()];
+            near.iter().filter(|&&(other, _)| other == tile).for_each(|&(_, cells)| twins[cells] += 1);
+            // Beyond the cells that touch it, only more of it than its weight calls for count as repeats.
+            let due = (set.tiles[tile].geomorph.weight / total * near.len() as f64) as i32;
+            let excess = [0, twins[1], twins[2] - due, twins[3] - (due - twins[2]).max(0)];
+            // Keeping repeats apart evens out the weights, and the root gives back about what it takes.
+            let near = set.tiles[tile].geomorph.weight.sqrt()
+                * REPEAT.iter().zip(excess).map(|(chance, count)| chance.powi(count.max(0))).product::<f64>();
             if Some(tile) == self.banned { 0.0 } else { near * self.suiting(tile, theme) }
         };
         let (stride, mut dice) = (set.small.len().div_ceil(MOST_WEIGHED) | 1, self.dice.clone());

@@ -23,8 +23,8 @@ use crate::cache::Memo;
 use crate::fixtures::{Fixtures, Kind};
 use crate::land::stitch;
 use crate::{
-    BlockAt, Chunk, Door, Error, Fit, Fixture, FixtureId, Land, Light, Orientation, Placed, Rect, Segment,
-    Site, Stops,
+    BlockAt, Chunk, Door, Error, Fit, Fixture, FixtureId, Land, Light, Orientation, Passages, Placed, Rect,
+    Segment, Site, Stops,
 };
 use cell::{Cell, CellKey};
 
@@ -37,6 +37,13 @@ const LABYRINTH_SHARE: usize = 16;
 pub enum Sense {
     Sight,
     Light,
+}
+
+pub enum Passing {
+    Free,
+    /// With the middle of the door that must be opened first.
+    Door(DVec2),
+    Stopped,
 }
 
 /// The walls, doors and lights of one map. Its edge stops sight and movement, but not light.
@@ -166,11 +173,23 @@ impl Scenery {
 
     /// Whether a wall, a closed door or the map's edge stops a straight move.
     pub fn stops(&mut self, step: Segment) -> Result<bool, Error> {
-        self.stops_but_for(step, &[])
+        self.stops_but_for(step, None)
     }
 
-    /// As [`Self::stops`], if some doors were open.
-    pub fn stops_but_for(&mut self, step: Segment, doors: &[FixtureId]) -> Result<bool, Error> {
+    /// As [`Self::stops`], for one who can open plain doors.
+    pub fn passing(&mut self, step: Segment) -> Result<Passing, Error> {
+        if !self.stops(step)? {
+            return Ok(Passing::Free);
+        }
+        for (id, door) in self.doors(step.bounds().grown(2.0 * GRAZE))? {
+            if door.is_way_on() && !self.stops_but_for(step, Some(id))? {
+                return Ok(Passing::Door(door.segment().middle()));
+            }
+        }
+        Ok(Passing::Stopped)
+    }
+
+    fn stops_but_for(&mut self, step: Segment, door: Option<FixtureId>) -> Result<bool, Error> {
         /// A long diagonal is taken in parts, so that only the cells along it are prepared.
         const PART: f64 = 16.0;
         let parts = (step.length() / PART).ceil().max(1.0);
@@ -179,7 +198,7 @@ impl Scenery {
             let [from, to] = [part, part + 1].map(|n| step.from.lerp(step.to, f64::from(n) / parts));
             near.extend(self.cells.barriers(Rect::between(from, to).grown(GRAZE))?);
         }
-        near.retain(|barrier| barrier.id.is_none_or(|id| !doors.contains(&id)));
+        near.retain(|barrier| door.is_none() || barrier.id != door);
         Ok(passage::is_stopped(step, &near))
     }
 
@@ -208,6 +227,26 @@ impl Scenery {
                 chunk.outline.contains(placed.placement.world_from_chunk().inverse().transform_point2(probe))
             },
         ))
+    }
+
+    /// Whether a point is in a tile or a piece, and no way leads from it to any exit, through any door.
+    pub fn is_in_rock(&mut self, point: DVec2) -> Result<bool, Error> {
+        let found = self
+            .chunk_at(point)?
+            .filter(|(placed, chunk)| !matches!(placed.site, Site::Layout(_)) && !chunk.exits.is_empty());
+        Ok(found.is_some_and(|(placed, chunk)| {
+            let Some(passages) = Passages::of(&Chunk { doors: Vec::new(), ..(*chunk).clone() }) else {
+                return false;
+            };
+            let here = passages.at(placed.placement.world_from_chunk().inverse().transform_point2(point));
+            here.is_some_and(|here| {
+                chunk
+                    .exits
+                    .iter()
+                    .flat_map(|exit| passages.behind(exit.segment()))
+                    .all(|(_, passage)| passage != here)
+            })
+        }))
     }
 
     /// The best place for a chunk that is held with its middle at `centre`, in the first of some

@@ -130,8 +130,10 @@ fn ground(play: &mut Play, ui: &mut Ui, map: MapId, centre: DVec2) -> Option<()>
 fn edit(ui: &mut Ui, Draft { maze, seed, .. }: &mut Draft, sources: &[Source]) {
     ui.horizontal(|ui| {
         let label = ui.label("Tags");
-        let field = egui::TextEdit::singleline(&mut maze.tags).hint_text("cave or crypt and not water");
-        ui.add(field.desired_width(f32::INFINITY)).labelled_by(label.id);
+        let field = egui::TextEdit::singleline(&mut maze.tags).hint_text("every tile");
+        ui.add(field.desired_width(f32::INFINITY))
+            .labelled_by(label.id)
+            .on_hover_text("Tags joined by and, or and not, as in: (cave or crypt) and not water");
     });
     let sets: Vec<_> = sources.iter().filter_map(|source| source.pack.geomorphs().ok()).collect();
     let tags: std::collections::BTreeSet<&str> =

@@ -96,7 +96,13 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         panel(ui, "console", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| console::show(play, ui));
     }
     if play.toast.is_some() || play.carried.is_some() || play.tool != Tool::Select {
-        panel(ui, "hint", Align2::CENTER_TOP, vec2(0.0, BAR), |ui| hint(play, ui));
+        // It keeps between the side panels.
+        let left = STRIP + if play.panel.is_some() { SIDE + 20.0 } else { 0.0 };
+        let room = (ui.viewport_rect().width() - left - SIDE - 50.0).clamp(160.0, 620.0);
+        panel(ui, "hint", Align2::CENTER_TOP, vec2((left - SIDE) / 2.0, BAR), |ui| {
+            ui.set_max_width(room);
+            hint(play, ui);
+        });
     }
     let has_party = || play.map().is_some_and(|map| play.game().has_party_on(map));
     if play.audience == Audience::Party && play.trouble.is_none() && !has_party() {
@@ -237,13 +243,17 @@ fn strip(play: &mut Play, ui: &mut Ui) {
 
 /// What just happened, and how to use the tool in hand.
 fn hint(play: &mut Play, ui: &mut Ui) {
+    let say = |ui: &mut Ui, text: RichText| _ = ui.add(egui::Label::new(text).wrap());
     let entry = TOOLS.into_iter().flatten().find(|entry| entry.tool == play.tool);
     if let Some(carried) = &play.carried {
-        ui.label(carried.hint(play.map().is_some_and(|map| play.game().maps[&map].maze.is_some())));
+        say(
+            ui,
+            RichText::new(carried.hint(play.map().is_some_and(|map| play.game().maps[&map].maze.is_some()))),
+        );
     } else if play.tool == Tool::Portal && play.brush.portal.is_some() {
-        ui.label("Now click its other end, on this map or another.");
+        say(ui, RichText::new("Now click its other end, on this map or another."));
     } else if play.tool != Tool::Select {
-        ui.label(entry.map_or("Click where they arrive.", |entry| entry.help));
+        say(ui, RichText::new(entry.map_or("Click where they arrive.", |entry| entry.help)));
     }
     match play.tool {
         Tool::Wall => {
@@ -270,11 +280,6 @@ fn hint(play: &mut Play, ui: &mut Ui) {
         _ => {}
     }
     if let Some(toast) = &play.toast {
-        ui.set_max_width(460.0);
-        let wrap = if toast.text.len() > 70 { egui::TextWrapMode::Wrap } else { egui::TextWrapMode::Extend };
-        ui.add(
-            egui::Label::new(RichText::new(&toast.text).color(if toast.is_error { ERROR } else { TEXT }))
-                .wrap_mode(wrap),
-        );
+        say(ui, RichText::new(&toast.text).color(if toast.is_error { ERROR } else { TEXT }));
     }
 }

@@ -22,7 +22,10 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, map: MapId) {
             .flatten()
         {
             let text = match (value["round"].as_str(), value["next"].as_str()) {
-                (Some("bad"), Some(next)) => format!("A bad round. The party will come out at: {next}"),
+                (Some("bad"), Some(next)) => format!(
+                    "A bad round. The difficulty is now {}, and they will come out at: {next}",
+                    value["difficulty"]
+                ),
                 (Some("goal"), Some(next)) => format!("The party has found the way to: {next}"),
                 (Some("goal"), None) => {
                     "The party has found the way, but no encounter is the goal".to_owned()
@@ -33,7 +36,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, map: MapId) {
         }
     });
     ui.separator();
-    ui.label("Next, when they walk into another tile:");
+    ui.label("Where they come out, once they walk into another tile:");
     let encounters =
         trek.encounters.iter().map(|encounter| (Destination::Encounter(encounter.map), encounter.is_goal));
     for (place, is_goal) in [(Destination::Entrance, false)].into_iter().chain(encounters) {
@@ -45,14 +48,6 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, map: MapId) {
             format!("\"{}\"", name.replace('"', "\"\""))
         };
         ui.horizontal(|ui| {
-            let now = format!("encounter next {word} --now");
-            if ui
-                .small_button("Now")
-                .on_hover_text(format!("Take the party there at once.\nCommand: {now}"))
-                .clicked()
-            {
-                play.command(&now);
-            }
             let label = match place {
                 Destination::Entrance => "The entrance".to_owned(),
                 _ if is_goal => format!("{name} (goal)"),
@@ -60,11 +55,24 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, map: MapId) {
             };
             let line = format!("encounter next {}", if is_next { "none" } else { &word });
             if ui
-                .add(egui::Button::selectable(is_next, label).truncate())
+                .add(
+                    egui::Button::new(label)
+                        .selected(is_next)
+                        .truncate()
+                        .min_size(egui::vec2(ui.available_width() - 60.0, 0.0)),
+                )
                 .on_hover_text(format!("Command: {line}"))
                 .clicked()
             {
                 play.command(&line);
+            }
+            let now = format!("encounter next {word} --now");
+            if ui
+                .button("Now")
+                .on_hover_text(format!("Take the party there at once.\nCommand: {now}"))
+                .clicked()
+            {
+                play.command(&now);
             }
         });
     }

@@ -426,3 +426,29 @@ fn a_crowd_arrives_apart_each_group_returns_to_its_own_place_and_a_goal_stays_ea
     assert_eq!(party.ok("survival show")["good_rounds"], 1);
     assert_eq!(party.ok("encounter next goal --now\nsurvival show")["good_rounds"], 0);
 }
+
+#[test]
+fn a_game_of_format_2_opens_whole() {
+    let desk = Desk::new();
+    desk.write("format-2.fspack", include_bytes!("../fixtures/format-2.fspack"));
+    desk.write("game.fsgame", include_bytes!("../fixtures/format-2.fsgame"));
+    let mut party = Party::reopen(desk);
+    let tiles = ["2,2", "7,2", "12,12"].map(|at| {
+        let tile = party.ok(&format!("chunk show {at}"));
+        json!([tile["name"], tile["pinned"], tile["closed"]])
+    });
+    let closed = [json!([]), json!([[[10.0, 1.8], [10.0, 3.2]]]), json!([[[15.0, 11.8], [15.0, 13.2]]])];
+    assert_eq!(
+        tiles,
+        [
+            json!(["bend", false, closed[0]]),
+            json!(["bend", false, closed[1]]),
+            json!(["fork", true, closed[2]])
+        ]
+    );
+    // New ground still meets the gates of the old.
+    assert!(party.leads_out(dvec2(2.5, 2.5)) && party.remembers("Alice", "1.5,2.5"));
+    assert_eq!(party.ok("survival show")["next"], "entrance");
+    party.ok("encounter next none\ntoken move Ann 12.5,10.5\nas Alice token move Ann 12.5,12.5");
+    assert!(party.map_of("Ann") == "Road" && party.ok("map use Road\nchunk show 2,2")["name"] == "lair");
+}

@@ -310,4 +310,5 @@ fn a_game_of_format_1_opens_whole() {
     );
     assert_eq!(party.ok("!7 as Alice token move Ann 2.5,3.5")["distance"], 1.5);
     assert_eq!(party.ok("as Alice undo\ntoken show Ann")["at"], json!([1.5, 3.5]));
+    assert_eq!(party.ok("maze add Deep\nmap use Deep\nmaze pin 5,5\nchunk show 5,5")["pinned"], true);
 }

@@ -13,6 +13,8 @@ use crate::{controls, overlay};
 
 const MARGIN: f32 = 10.0;
 const FIGURES_WIDTH: f32 = 230.0;
+/// What a game's tools and side panels take of the window's width.
+const SIDE_PANELS: f32 = 590.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
 pub(crate) const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
 pub(crate) const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
@@ -134,8 +136,9 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
         panel(ui, "figures", corner, vec2(0.0, shift), |ui| figures(app, showing, ui));
     }
     if !app.notices.is_empty() {
-        let (corner, shift) = if is_playing { (Align2::CENTER_TOP, 120.0) } else { (Align2::LEFT_TOP, 0.0) };
-        panel(ui, "notices", corner, vec2(0.0, shift), |ui| notices(app, ui, &mut actions));
+        let (corner, shift) =
+            if is_playing { (Align2::CENTER_TOP, vec2(50.0, 120.0)) } else { (Align2::LEFT_TOP, Vec2::ZERO) };
+        panel(ui, "notices", corner, shift, |ui| notices(app, ui, &mut actions));
     }
     let invitation = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         Some(if app.play.as_ref().is_some_and(crate::play::Play::is_worth_keeping) {
@@ -241,7 +244,8 @@ fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
 }
 
 fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
-    ui.set_width((ui.ctx().viewport_rect().width() - FIGURES_WIDTH - 6.0 * MARGIN).clamp(200.0, 560.0));
+    let taken = if app.play.is_some() { SIDE_PANELS } else { FIGURES_WIDTH } + 6.0 * MARGIN;
+    ui.set_width((ui.ctx().viewport_rect().width() - taken).clamp(200.0, 560.0));
     for (index, notice) in app.notices.iter().enumerate() {
         ui.horizontal(|ui| {
             if ui.button("×").on_hover_text("Dismiss\nKey: Escape").clicked() {

@@ -2,7 +2,7 @@
 
 use egui::{Event, Key, PointerButton, Pos2, Response};
 use farscroll_table::{Grid, Overlay, OverlayId, Shape, TokenId, point_text};
-use farscroll_world::DoorState;
+use farscroll_world::{DoorState, Rect};
 use glam::DVec2;
 
 use super::carry::{self, Carried};
@@ -88,6 +88,9 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         let outline = under.map(|(placed, chunk)| chunk.outline.placed(&placed.placement));
         play.sketch =
             outline.map(|outline| Sketch::Chunk { outline, picture: None, joins: Vec::new(), fits: true });
+    }
+    if let Some((_, first)) = play.brush.portal.filter(|&(map, _)| map == lens.map) {
+        play.sketch = Some(Sketch::Area(Rect::about(first, 0.5)));
     }
     carry::follow(play, latest.as_ref(), map);
     if let Some(pointer) = latest.filter(|_| map.contains_pointer() && play.gesture.is_none()) {

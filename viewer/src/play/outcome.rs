@@ -143,8 +143,8 @@ pub(super) fn release(play: &mut Play, gesture: &Gesture, pointer: &Pointer) {
 /// The command that a finished gesture forms, unless it has more to ask.
 fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<String> {
     let here = point_text(pointer.round(pointer.at, 0.5));
-    let square =
-        point_text(if pointer.snaps { snap(pointer.at, 1.0) } else { pointer.round(pointer.at, 0.0) });
+    let spot = if pointer.snaps { snap(pointer.at, 1.0) } else { pointer.round(pointer.at, 0.0) };
+    let square = point_text(spot);
     let colour =
         play.brush.colour.map(|colour| format!(" --colour {}", colour_text(colour))).unwrap_or_default();
     match play.tool {
@@ -191,9 +191,9 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
                     } else {
                         format!(" --map {}", quoted(&play.game().maps[&map].name))
                     };
-                    return Some(format!("portal add {square} {first}{other}"));
+                    return Some(format!("portal add {square} {}{other}", point_text(first)));
                 }
-                None => play.brush.portal = Some((pointer.map, square)),
+                None => play.brush.portal = Some((pointer.map, spot)),
             }
         }
         Tool::Erase if pointer.portal(play).is_some() && play.is_gm() => {

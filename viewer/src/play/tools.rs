@@ -120,7 +120,7 @@ pub(super) struct Brush {
     /// Without one, the person's own.
     pub(super) colour: Option<[u8; 3]>,
     /// The map and the square of a portal's first end.
-    pub(super) portal: Option<(farscroll_table::MapId, String)>,
+    pub(super) portal: Option<(farscroll_table::MapId, glam::DVec2)>,
     /// Whom [`Tool::Bring`] brings.
     pub(super) travellers: Vec<farscroll_table::TokenId>,
 }

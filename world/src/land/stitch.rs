@@ -93,6 +93,8 @@ fn overlap(a: &Outline, b: &Outline) -> bool {
 struct Mouth {
     span: Segment,
     outward: DVec2,
+    /// A chunk that was cut from a map has exits into its rock too, and those mostly reach a corner.
+    is_at_corner: bool,
 }
 
 /// A chunk's outline and exits, where a placement puts them.
@@ -103,6 +105,7 @@ fn put(chunk: &Chunk, placement: &Placement) -> (Outline, Vec<Mouth>) {
         let side = (span.to - span.from).try_normalize()?.perp();
         Some(Mouth {
             span,
+            is_at_corner: outline.points().any(|corner| span.distance(corner) < PROBE),
             outward: if outline.contains(span.middle() + side * PROBE) { -side } else { side },
         })
     };
@@ -169,11 +172,14 @@ pub(crate) fn fit(
             // Of places that are about as near, the one with the most joins is meant.
             places.push((cost - reach * 0.15 * joins.len().min(4) as f64, Fit { at, orientation, joins }));
         };
-        for at in facing().filter(|_| snaps).map(|(a, b)| meet(a, b, wanted)) {
+        for (a, b) in facing().filter(|_| snaps) {
+            let (at, misfit) = (meet(a, b, wanted), (a.span.length() - b.span.length()).abs().min(3.0));
+            let doubts =
+                [turns > 0, a.is_at_corner, b.is_at_corner].into_iter().filter(|&doubt| doubt).count();
             if at.distance(wanted) <= reach {
                 offer(
                     at,
-                    at.distance(wanted) + if turns == 0 { 0.0 } else { reach * 0.5 + turns as f64 * 1e-3 },
+                    at.distance(wanted) + reach * (0.5 * doubts as f64 + 0.1 * misfit) + turns as f64 * 1e-3,
                 );
             }
         }

@@ -123,6 +123,7 @@ impl Table {
 
 /// The changes that put tokens on the free squares nearest a point. They have been made, but are in no step.
 fn carry(act: &mut Act, ids: &[TokenId], map: MapId, near: DVec2, arrival: Arrival) -> Result<Vec<Change>> {
+    act.table.scenery(map)?;
     let mut changes = Vec::new();
     for (done, &id) in ids.iter().enumerate() {
         let old = act.game().tokens[&id].clone();

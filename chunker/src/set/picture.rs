@@ -2,6 +2,7 @@
 
 use farscroll_world::{Bitmap, Door, Rect, Segment, lattice, tidy};
 use glam::{DVec2, IVec2, dvec2};
+use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult};
 
 use super::ink::{self, DOTS, Ink, Page};
@@ -11,7 +12,7 @@ use crate::{Cause, Options, Scene, grid};
 /// Ink is darker than this percentage of the paper's brightness.
 pub(super) const THRESHOLD: f64 = 62.0;
 /// A larger picture is not traced, since that needs it whole in memory.
-const MOST_PIXELS: u64 = 100_000_000;
+const MOST_PIXELS: f64 = 1e8;
 /// Real sets stray this far from their shape.
 const STRAY: f64 = 1.04;
 
@@ -37,19 +38,24 @@ impl Traced {
     }
 }
 
-/// Its upright size, and its pixels unless there are too many.
-fn read(entry: &Entry) -> ImageResult<(DVec2, Option<DynamicImage>)> {
+/// Its upright size, and what reads its pixels.
+fn open(entry: &Entry) -> ImageResult<(DVec2, impl FnOnce() -> Result<DynamicImage, &'static str>)> {
     let mut reader =
         ImageReader::new(std::io::BufReader::new(std::fs::File::open(&entry.path)?)).with_guessed_format()?;
     reader.no_limits();
     let mut decoder = reader.into_decoder()?;
     let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation()?);
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Ok((dvec2(width.into(), height.into()), None));
-    }
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
-    Ok((dvec2(picture.width().into(), picture.height().into()), Some(picture)))
+    let is_on_its_side = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    let size =
+        if is_on_its_side { dvec2(height.into(), width.into()) } else { dvec2(width.into(), height.into()) };
+    let read = move || {
+        let decoder =
+            Some(decoder).filter(|_| size.element_product() <= MOST_PIXELS).ok_or("it is too large")?;
+        let mut picture = DynamicImage::from_decoder(decoder).map_err(|_| "its pixels could not be read")?;
+        picture.apply_orientation(orientation);
+        Ok(picture)
+    };
+    Ok((size, read))
 }
 
 /// The sizes in squares that it may be, likeliest first. There are none if it is no geomorph.
@@ -91,16 +97,14 @@ fn usual_exits(size: DVec2) -> Result<Vec<Segment>, Cause> {
 /// `None` if the input is not a picture, or not one of a geomorph's shape.
 pub(crate) fn trace(entry: &Entry, options: &Options) -> Result<Option<Traced>, Cause> {
     // Chunking will say what is wrong with one that cannot be read.
-    let Ok((pixels, picture)) = read(entry) else { return Ok(None) };
+    let Ok((pixels, read)) = open(entry) else { return Ok(None) };
     let (notes, sizes) = (&entry.notes, sizes(entry, options, pixels));
     let Some(&likeliest) = sizes.first() else { return Ok(None) };
     let told =
         |size: DVec2| notes.exits.as_ref().map(|exits| exits.spans(Rect::new(DVec2::ZERO, size))).transpose();
     let mut failure = None;
     if notes.trace != Some(false) {
-        let page = picture
-            .ok_or("it is too large")
-            .and_then(|picture| Page::new(&picture, notes.threshold.unwrap_or(THRESHOLD)));
+        let page = read().and_then(|picture| Page::new(&picture, notes.threshold.unwrap_or(THRESHOLD)));
         let mut best: Option<(f64, DVec2, Ink, Vec<Segment>)> = None;
         for (size, page) in sizes.iter().flat_map(|&size| Some((size, page.as_ref().ok()?))) {
             let Ok(told) = told(size) else { continue };

@@ -9,6 +9,7 @@ mod furnish;
 mod noise;
 mod paint;
 mod props;
+mod spot;
 mod textures;
 
 use std::collections::BTreeMap;

@@ -154,6 +154,12 @@ fn a_revised_set_keeps_seen_ground_and_says_what_it_has_lost() {
     let (mut party, misfits) =
         revise(&|desk: &Desk| _ = desk.write("set/a crossing.ron", painted("", CROSSING)), party);
     assert_eq!((party.ground(area), misfits), (before.clone(), json!([])));
+    // The wrong pack loses every tile, and an undo brings them all back.
+    fs::create_dir(party.desk.path("other")).unwrap();
+    party.desk.write("other/alien.ron", painted("", CROSSING));
+    let (other, fog) = (quoted(&party.desk.path("other").to_string_lossy()), party.ok("fog show"));
+    assert!(party.ok(&format!("pack update {other}"))["misfits"].as_array().unwrap().len() > 64);
+    assert_eq!((party.ok("undo\nfog show"), party.ground(area)), (fog, before.clone()));
     assert_eq!(party.ok("map use lair\nchunk show 1,1")["name"], "lair");
     party.ok("map use Labyrinth");
     let (mut party, misfits) =

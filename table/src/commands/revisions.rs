@@ -111,7 +111,9 @@ fn strays(act: &mut Act, map: MapId) -> Result<Vec<String>> {
     {
         if is_off(Rect::about(at, 0.0)) {
             misfits.push(format!("the token {name} at {} is off the map", point_text(at)));
-        } else if act.table.scenery(map)?.is_near_wall(at, GRAZE)? {
+        } else if act.table.scenery(map)?.is_near_wall(at, GRAZE)?
+            || act.table.scenery(map)?.is_in_rock(at)?
+        {
             misfits.push(format!("the token {name} at {} is in a wall", point_text(at)));
         }
     }

@@ -82,9 +82,11 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
         refuse!("cannot {verb} `{command}`: {} has been changed since{skip}", subject(change));
     }
     let walks = moves::check_walks(act, walks)?;
-    changes.iter().try_for_each(|change| {
-        doors::check_undo(act, change).and_then(|()| mazes::check_undo(act, change))
-    })?;
+    changes.iter().try_for_each(|change| doors::check_undo(act, change))?;
+    // Tiles that a revised pack had lost come back with the old pack, and cannot be judged without it.
+    if !changes.iter().any(|change| matches!(change.after, Record::Shelf(..))) {
+        changes.iter().try_for_each(|change| mazes::check_undo(act, change))?;
+    }
     changes.into_iter().try_for_each(|change| act.put(change.after))?;
     // What was seen there since is of other ground.
     for &(map, [min, max]) in &relaid {

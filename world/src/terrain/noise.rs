@@ -1,6 +1,12 @@
 //! Chance that depends only on the place, and is the same on every machine.
 
+use std::sync::LazyLock;
+
 use glam::{IVec2, Vec2, ivec2, vec2};
+
+use crate::lattice;
+
+pub(super) const STONES: i32 = 64;
 
 /// From 0 to 1.
 pub(super) fn hash(at: IVec2, salt: u32) -> f32 {
@@ -37,18 +43,23 @@ pub(super) struct Stone {
     pub(super) to_edge: f32,
 }
 
-/// The stone that a point is on, with about one to each unit. They repeat as [`noise`] does.
-pub(super) fn stone(point: Vec2, period: i32, salt: u32) -> Stone {
-    let (mut nearest, mut second, mut luck) = (9.0f32, 9.0f32, 0.0);
-    for step in 0..9 {
-        let cell = whole(point) + ivec2(step % 3 - 1, step / 3 - 1);
-        let chance = hash(cell & (period - 1), salt);
-        let centre = cell.as_vec2() + vec2(chance, chance * 251.0 - (chance * 251.0) as i32 as f32);
-        let distance = centre.distance_squared(point);
-        if distance < nearest {
-            (second, nearest, luck) = (nearest, distance, hash(cell & (period - 1), salt + 1));
-        } else {
-            second = second.min(distance);
+/// The stone that a point is on, with about one to each unit. They repeat every `period`, which is a power
+/// of two up to [`STONES`].
+pub(super) fn stone(point: Vec2, period: i32, salt: i32) -> Stone {
+    static SPOTS: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
+        lattice(IVec2::ZERO, IVec2::splat(STONES))
+            .map(|cell| [0, 1, 2].map(|salt| hash(cell, salt)))
+            .collect()
+    });
+    let (spots, corner) = (&SPOTS[..], whole(point));
+    let (within, mut nearest, mut second, mut luck) = (point - corner.as_vec2(), 9.0f32, 9.0f32, 0.0);
+    for y in -1..=1 {
+        for x in -1..=1 {
+            let cell = (((corner + ivec2(x, y)) & (period - 1)) + salt) & (STONES - 1);
+            let [across, down, chance] = spots[(cell.y * STONES + cell.x) as usize];
+            let distance = vec2(x as f32 + across, y as f32 + down).distance_squared(within);
+            luck = if distance < nearest { chance } else { luck };
+            (nearest, second) = (nearest.min(distance), second.min(nearest.max(distance)));
         }
     }
     Stone { luck, to_centre: nearest.sqrt(), to_edge: (second.sqrt() - nearest.sqrt()) / 2.0 }

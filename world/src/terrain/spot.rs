@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec4, vec2, vec3};
 
-use super::noise::{hash, noise, stone};
+use super::noise::{STONES, hash, noise, stone};
 use super::textures::step;
 
 pub(super) const STONE: Vec3 = vec3(176.0, 172.0, 162.0);
@@ -12,6 +12,9 @@ pub(super) const IRON: Vec3 = vec3(52.0, 52.0, 58.0);
 pub(super) const GOLD: Vec3 = vec3(226.0, 180.0, 74.0);
 pub(super) const BONE: Vec3 = vec3(222.0, 214.0, 190.0);
 pub(super) const FIRE: Vec3 = vec3(255.0, 150.0, 50.0);
+
+/// How far a shadow reaches, in squares.
+const SHADOW: f32 = 0.08;
 
 /// One point of a sprite, which shapes are laid on in turn. The square runs from -0.5 to 0.5, and
 /// whatever stands against a wall has that wall at the top.
@@ -48,8 +51,8 @@ impl Spot {
 
     /// With a shadow round it and a rounded edge.
     pub(super) fn solid(&mut self, distance: f32, colour: Vec3) {
-        if distance < 0.08 {
-            self.wash(Vec3::ZERO, 0.55 * (1.0 - distance / 0.08).min(1.0).powi(2));
+        if distance < SHADOW {
+            self.wash(Vec3::ZERO, 0.55 * (1.0 - distance / SHADOW).min(1.0).powi(2));
             let grain = 0.9 + 0.2 * noise(self.at * 22.0 + 20.0, 64, 1);
             self.flat(distance, colour * grain * (0.58 - 14.0 * distance).min(1.0));
         }
@@ -91,7 +94,10 @@ impl Spot {
     }
 
     pub(super) fn lump(&mut self, x: f32, y: f32, radius: f32, colour: Vec3) {
-        let facet = stone((self.at + 9.0 + x) * 7.0, 256, 4).luck;
+        if self.disc(x, y, radius * 1.3) > SHADOW {
+            return;
+        }
+        let facet = stone((self.at + 9.0 + x) * 7.0, STONES, 4).luck;
         let rough = (noise((self.at + 9.0) * 9.0, 256, 5) - 0.5) * radius * 0.6;
         self.solid(self.disc(x, y, radius) + rough, colour * (0.84 + 0.3 * facet));
     }

@@ -1,12 +1,12 @@
 //! The surfaces of terrains, as pictures that repeat. Their joints keep to the grid and their light
 //! falls from straight above, so a tile may be turned or mirrored and still meet its neighbour.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::{IVec2, Vec2, Vec3, ivec2, vec2, vec3};
 
 use super::PAINTED_PX_PER_SQUARE;
-use super::noise::{hash, noise, stone, whole};
+use super::noise::{ease, hash, noise, stone, whole};
 
 /// A texture's side, in squares.
 pub(super) const PERIOD: i32 = 4;
@@ -36,8 +36,28 @@ pub(super) fn step(edge: f32, value: f32, pixel: f32) -> f32 {
     ((value - edge) / pixel + 0.5).clamp(0.0, 1.0)
 }
 
-fn fine(point: Vec2, per_square: i32, salt: u32) -> f32 {
-    noise(point * per_square as f32, per_square * PERIOD, salt)
+/// Noise with so many bumps to a square, which is a power of two up to 32. Every texture reads the same few
+/// planes of it, each from a place of its own.
+fn fine(point: Vec2, per_square: i32, salt: i32) -> f32 {
+    const SIDE: i32 = PERIOD * PAINTED_PX_PER_SQUARE as i32;
+    static PLANES: LazyLock<[Vec<u16>; 6]> = LazyLock::new(|| {
+        [1, 2, 4, 8, 16, 32].map(|per_square| {
+            let (bumps, span) = (PERIOD * per_square, SIDE / PERIOD / per_square);
+            let along =
+                |y: i32| (0..SIDE).map(move |x| noise(vec2(x as f32 / span as f32, y as f32), bumps, 0));
+            let lines: Vec<Vec<f32>> = (0..=bumps).map(|y| along(y).collect()).collect();
+            let mut plane = Vec::with_capacity((SIDE * SIDE) as usize);
+            for (pair, y) in lines.windows(2).flat_map(|pair| (0..span).map(move |y| (pair, y))) {
+                let share = ease(y as f32 / span as f32);
+                plane.extend(
+                    pair[0].iter().zip(&pair[1]).map(|(a, b)| ((a + (b - a) * share) * 65535.0) as u16),
+                );
+            }
+            plane
+        })
+    });
+    let at = ((point * PAINTED_PX_PER_SQUARE as f32).as_ivec2() + ivec2(197, 331) * salt) & (SIDE - 1);
+    f32::from(PLANES[per_square.ilog2() as usize][(at.y * SIDE + at.x) as usize]) / 65535.0
 }
 
 /// The brightness of slabs, some of them split in two, `per_square` to a square each way.

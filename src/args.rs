@@ -27,6 +27,10 @@ pub enum Command {
     New(New),
     /// Start a game in an endless labyrinth
     Maze(Maze),
+    /// Serve a game to players, with no window
+    Host(Host),
+    /// Play in a hosted game
+    Join(Join),
     /// Run commands in a game as the GM, and save it
     Run(Run),
     /// Print the reference of the commands that `run` and the console take
@@ -170,7 +174,32 @@ impl Maze {
 }
 
 #[derive(Args)]
+pub struct Host {
+    pub game: PathBuf,
+    /// An address and a port, or either alone
+    #[arg(long, value_name = "ADDR", default_value = farscroll_link::DEFAULT_LISTEN)]
+    pub listen: String,
+    /// Where a tunnel or a reverse proxy to this host can be reached; invites then use it
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Make every roll follow from a seed, for tests [default: truly random]
+    #[arg(long, value_name = "N")]
+    pub dice_seed: Option<u64>,
+    /// Print the addresses and the invites as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Join {
+    /// The link that the GM sent you
+    #[arg(allow_hyphen_values = true)]
+    pub invite: String,
+}
+
+#[derive(Args)]
 pub struct Run {
+    /// A game, or an invite to one that is hosted
     pub game: PathBuf,
     /// A file with a command on each line [default: standard input]
     pub script: Option<PathBuf>,
@@ -228,7 +257,7 @@ enum Overlay {
 
 #[derive(Args)]
 pub struct View {
-    /// A game, a pack, its folder, or a map to chunk into the cache first
+    /// A game, a pack, its folder or URL, or a map to chunk into the cache first
     pub file: PathBuf,
     #[command(flatten)]
     pub framing: Framing,
@@ -238,7 +267,7 @@ pub struct View {
 
 #[derive(Args)]
 pub struct Render {
-    /// A game, a pack, or the folder that one was unzipped to [default: the built-in labyrinth]
+    /// A game, an invite to one, or a pack or its folder or URL [default: the built-in labyrinth]
     pub file: Option<PathBuf>,
     /// The picture to write
     #[arg(short, long, value_name = "PNG")]
@@ -307,7 +336,11 @@ impl Cli {
         let mut args: Vec<_> = std::env::args_os().collect();
         let is_unknown =
             Self::try_parse_from(&args).is_err_and(|error| error.kind() == ErrorKind::InvalidSubcommand);
-        if is_unknown && args.get(1).is_some_and(|word| Path::new(word).exists()) {
+        if is_unknown
+            && args.get(1).is_some_and(|word| {
+                Path::new(word).exists() || farscroll_link::is_url(&word.to_string_lossy())
+            })
+        {
             args.insert(1, "view".into());
         }
         let cli = Self::parse_from(args);

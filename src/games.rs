@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use farscroll_table::{Audience, BUILT_IN, Table, is_game, read_eyes, run_script};
+use farscroll_link::Invite;
+use farscroll_table::{Audience, BUILT_IN, Runner, Table, is_game, read_eyes, run_script};
 use farscroll_viewer::{self as viewer, Course, Subject, Viewpoint};
 use farscroll_world::{Land, Pack, SetSummary, limits};
 use serde_json::{Value, json};
@@ -39,7 +40,11 @@ pub fn course(file: &Path) -> Result<Course> {
     course.with_context(|| format!("{}: its map is neither a pack's nor a labyrinth", file.display()))
 }
 
-fn warn_of_missing_packs(table: &mut Table) {
+pub fn invite_in(file: &Path) -> Result<Option<Invite>> {
+    Ok(file.to_str().filter(|text| Invite::is_meant(text)).map(str::parse).transpose()?)
+}
+
+pub fn warn_of_missing_packs(table: &mut Table) {
     table.missing_packs().into_iter().for_each(|(_, problem)| eprintln!("warning: {problem}"));
 }
 
@@ -62,11 +67,17 @@ pub fn run(args: args::Run) -> Result<ExitCode> {
             }
             None => ("standard input".to_owned(), Box::new(io::stdin())),
         };
-    let mut table = Table::open(&args.game, viewer::importer)?;
-    warn_of_missing_packs(&mut table);
+    let mut runner: Box<dyn Runner> = match invite_in(&args.game)? {
+        Some(invite) => Box::new(viewer::join(&invite, || {})?),
+        None => {
+            let mut table = Table::open(&args.game, viewer::importer)?;
+            warn_of_missing_packs(&mut table);
+            Box::new(table)
+        }
+    };
     let output = BufWriter::new(io::stdout().lock());
     let is_clean =
-        run_script(&mut table, input, output, args.keep_going, |failure| print::failure(&name, &failure));
+        run_script(&mut *runner, input, output, args.keep_going, |failure| print::failure(&name, &failure));
     Ok(if is_clean.map_err(|cause| anyhow!("{name}: {cause}"))? {
         ExitCode::SUCCESS
     } else {
@@ -153,6 +164,12 @@ pub fn sight(args: &args::Sight) -> Result<()> {
 
 /// What `render` is to draw.
 pub fn subject(args: &args::Render) -> Result<Subject> {
+    if let Some(invite) = args.file.as_deref().map(invite_in).transpose()?.flatten() {
+        if args.art_only || args.eye.is_some() || args.player.is_some() {
+            bail!("an invite is drawn as its holder sees the game, so it takes no --art-only, --eye or --as");
+        }
+        return Ok(Subject::Joined(viewer::join(&invite, || {})?.into()));
+    }
     let game = args.file.as_deref().filter(|file| is_game(file));
     let mut table = match (&args.file, game) {
         (None, _) => viewer::builtin_labyrinth(Some(1))?,

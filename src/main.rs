@@ -2,6 +2,7 @@
 
 mod args;
 mod games;
+mod hosting;
 mod print;
 
 use std::process::ExitCode;
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
     let started = Instant::now();
     let cli = Cli::from_args();
     quieten_mesa();
-    if matches!(cli.command, None | Some(Command::View(_) | Command::Bench(_))) {
+    if matches!(cli.command, None | Some(Command::View(_) | Command::Join(_) | Command::Bench(_))) {
         keep_freed_memory();
     }
     start_logging();
@@ -77,11 +78,16 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
         None => viewer::run(Launch::default())?,
         Some(Command::View(args)) => {
             viewer::run(Launch {
+                invite: games::invite_in(&args.file)?,
                 file: Some(args.file),
                 import: args.import.options(),
                 framing: args.framing.framing(),
             })?;
         }
+        Some(Command::Join(args)) => {
+            viewer::run(Launch { invite: Some(args.invite.parse()?), ..Launch::default() })?
+        }
+        Some(Command::Host(args)) => hosting::host(&args)?,
         Some(Command::Chunk(args)) => chunk(&args)?,
         Some(Command::New(args)) => games::new(&args)?,
         Some(Command::Maze(args)) => games::maze(&args)?,

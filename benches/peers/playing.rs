@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use farscroll_table::{Person, Poses, Table};
+use farscroll_table::{Knowledge, Person, Poses, Table};
 use farscroll_world::{Rect, dvec2};
 
 use crate::measure::{Bench, FARSCROLL, Target, median, row};

@@ -68,7 +68,7 @@ fn write_world(bench: &Bench, name: &str, side: u32, chunk_side: u32) -> Result<
     let mut files = zip::ZipArchive::new(File::open(bench.work.join("set.fspack"))?)?;
     let mut world = PackWriter::new(BufWriter::new(File::create(bench.work.join(name))?), name);
     let art = set.map().art(ArtId(0));
-    let id = world.add_art(art.clone())?;
+    let id = world.add_art(*art)?;
     for level in 0..art.levels() {
         let grid = art.tile_grid(level);
         for key in

@@ -37,7 +37,7 @@ pub(crate) fn slice<W: Write + Send>(
     pack: &mut PackWriter<W>,
     mut meter: Meter,
 ) -> Result<(ArtId, Option<Raster>), Cause> {
-    let id = pack.add_art(art.clone()).map_err(Cause::Write)?;
+    let id = pack.add_art(*art).map_err(Cause::Write)?;
     let held = (1..art.levels()).map(|_| Vec::new()).collect();
     let mut pyramid = Pyramid { pack, id, art, encoding, held, thumbnail: None, unwritten: Vec::new() };
     let rows = art.tile_grid(0).y;

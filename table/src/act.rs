@@ -8,7 +8,8 @@ use crate::game::{Record, Setting};
 use crate::history::{Change, Stack, Step};
 use crate::language::Word;
 use crate::{
-    Audience, Board, Event, Game, MapId, Person, PlayerId, Reply, Table, Token, TokenId, travel, upkeep,
+    Audience, Board, Event, Game, Knowledge, MapId, Person, PlayerId, Reply, Table, Token, TokenId, travel,
+    upkeep,
 };
 
 pub(crate) struct Act<'a> {

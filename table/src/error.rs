@@ -31,7 +31,7 @@ pub struct Refusal {
 pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 impl Refusal {
-    pub(crate) fn new(message: impl ToString) -> Self {
+    pub fn new(message: impl ToString) -> Self {
         Self { message: message.to_string(), span: None, is_storage: false, is_about_pack: false }
     }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::game::{Record, Setting};
 use crate::history::Change;
-use crate::{MapId, OverlayId, Refusal, Walk};
+use crate::{MapId, Message, OverlayId, Refusal, Walk};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -64,6 +64,12 @@ pub enum Event {
     },
     Survival,
     Fog,
+    Chat(Message),
+    Pull {
+        at: DVec2,
+        #[serde(skip)]
+        map: MapId,
+    },
     Ping {
         at: DVec2,
         #[serde(skip)]

@@ -8,10 +8,7 @@ use crate::error::Result;
 use crate::fog::Layer;
 use crate::game::Record;
 use crate::history::Step;
-use crate::{Audience, MapId, Poses, Table, Token, TokenId, Walk};
-
-/// A walking token looks about it this often, in squares.
-const STRIDE: f64 = 0.5;
+use crate::{Audience, Knowledge, MapId, Poses, Table, Token, TokenId, Walk};
 
 impl Table {
     /// Returns whether any ground was new.
@@ -72,19 +69,10 @@ impl Table {
         else {
             return Ok(false);
         };
-        let (mut gone, mut is_new) = (0.0, false);
-        for step in lead.steps() {
-            let looks = (step.length() / STRIDE - 1e-9).ceil();
-            for distance in (1..=looks as u32).map(|look| gone + step.length() * f64::from(look) / looks) {
-                if distance > lead.clear + 1e-9 || distance >= lead.length() - 1e-9 {
-                    return Ok(is_new);
-                }
-                let scenery = self.scenery(map)?;
-                let poses = walks.iter().map(|walk| Ok((walk.token, walk.eye(scenery, distance)?)));
-                let poses = poses.collect::<Result<Poses>>()?;
-                is_new |= self.look(map, &lookers, &poses)?;
-            }
-            gone += step.length();
+        let mut is_new = false;
+        for distance in lead.strides().take_while(|&distance| distance <= lead.clear + 1e-9) {
+            let poses = Walk::poses(walks, self.scenery(map)?, distance)?;
+            is_new |= self.look(map, &lookers, &poses)?;
         }
         Ok(is_new)
     }

@@ -45,8 +45,14 @@ pub(crate) struct FogEdit {
 pub(crate) struct Fog {
     blocks: FxHashMap<Place, Block>,
     unsaved: FxHashSet<Place>,
+    /// By the last command, in any layer.
+    pub(crate) changed: FxHashSet<(MapId, BlockKey)>,
     /// What is known to be in a layer already. Tokens walk the same ground again and again.
     glimpsed: FxHashSet<(MapId, Layer, [u64; 2])>,
+}
+
+pub(crate) fn everywhere() -> Rect {
+    Rect::about(glam::DVec2::ZERO, 2.0 * farscroll_world::limits::COORDINATE)
 }
 
 fn decode(bytes: &[u8]) -> Result<Block> {
@@ -54,7 +60,7 @@ fn decode(bytes: &[u8]) -> Result<Block> {
 }
 
 impl Fog {
-    fn block(&mut self, store: &Store, place: Place) -> Result<&mut Block> {
+    pub(crate) fn block(&mut self, store: &Store, place: Place) -> Result<&mut Block> {
         use std::collections::hash_map::Entry;
         let (map, layer, BlockKey(x, y)) = place;
         Ok(match self.blocks.entry(place) {
@@ -65,6 +71,11 @@ impl Fog {
                 slot.insert(saved.map(|(bytes,)| decode(&bytes)).transpose()?.unwrap_or_default())
             }
         })
+    }
+
+    fn note(&mut self, place: Place) {
+        self.unsaved.insert(place);
+        self.changed.insert((place.0, place.2));
     }
 
     /// Returns whether any of it was new.
@@ -86,7 +97,7 @@ impl Fog {
             for key in BlockKey::within(glimpse.bounds()) {
                 let block = self.block(store, (map, layer, key))?;
                 if !block.is_full() && block.add(key, &dots) {
-                    self.unsaved.insert((map, layer, key));
+                    self.note((map, layer, key));
                     is_new = true;
                 }
             }
@@ -110,7 +121,7 @@ impl Fog {
         }
         *block = new;
         self.glimpsed.clear();
-        self.unsaved.insert(place);
+        self.note(place);
         Ok(Some(FogEdit { place, adds, dots: base64_simd::STANDARD.encode_to_string(changed.to_bytes()) }))
     }
 

@@ -1,13 +1,13 @@
 //! A game's state, as records that are each saved, undone and announced whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use farscroll_world::{BlockAt, Fixture, FixtureId, MazeBlock, Piece, Shifts};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::language::fold;
-use crate::{Board, Destination, Overlay, PackRef, Portal, Token, Trek};
+use crate::{Board, Destination, Hosting, Overlay, PackRef, Portal, Token, Trek};
 
 macro_rules! ids {
     ($($name:ident),+) => {$(
@@ -59,7 +59,9 @@ pub struct Player {
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     LastId,
+    /// The GM's. Each player's are numbered in a range of their own.
     LastOverlay,
+    LastOverlayRange,
     /// The id of the map that the GM is on.
     GmMap,
     /// 1 if each player sees only their own fog.
@@ -71,6 +73,8 @@ macro_rules! records {
         #[derive(Default)]
         pub struct Game {
             $(pub $field: BTreeMap<$key, $value>,)+
+            /// Who is playing over a network just now. It is not saved.
+            pub connected: BTreeSet<PlayerId>,
             /// By folded name.
             tokens_named: FxHashMap<String, TokenId>,
         }
@@ -129,6 +133,8 @@ records! {
     shifts: Shifts(MapId, Shifts),
     last_used: LastUsed(Audience, TokenId),
     settings: Setting(Setting, u32),
+    overlay_numbers: OverlayNumber(PlayerId, u32),
+    hosting: Hosting((), Hosting),
 }
 
 impl Game {
@@ -248,6 +254,13 @@ impl Game {
     pub fn gm_map(&self) -> MapId {
         let chosen = MapId(self.setting(Setting::GmMap));
         self.maps.keys().copied().next().filter(|_| !self.maps.contains_key(&chosen)).unwrap_or(chosen)
+    }
+
+    pub fn person_name(&self, who: Person) -> &str {
+        match who {
+            Person::Player(id) => self.players.get(&id).map_or("", |player| &player.name),
+            Person::Gm => "GM",
+        }
     }
 
     pub fn colour_of(&self, who: Person) -> [u8; 3] {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use farscroll_world::{Labyrinth, Land, Maze, MazeBlock, MazeTile, Pack, Rect, Scenery, Shelf};
 
 use crate::error::{Result, refuse};
+use crate::fog::everywhere;
 use crate::game::Record;
 use crate::{Board, MapId, PackRef, Table};
 
@@ -85,6 +86,10 @@ impl Table {
             }
             _ => None,
         };
+        // Most blocks are saved just as they were made, and are dealt with below.
+        if let Record::Map(map, _) | Record::Shelf(map, _) | Record::Shifts(map, _) = record {
+            self.journal.relaid.push((*map, everywhere()));
+        }
         let Some((map, scenery)) = map.and_then(|map| Some((map, self.sceneries.get_mut(map)?))) else {
             return self.store.put(record);
         };
@@ -98,6 +103,7 @@ impl Table {
             labyrinth.reread(*at);
             if !is_alike {
                 scenery.rebuild(|area| area.touches(labyrinth.area_of(*at)));
+                self.journal.relaid.push((*map, labyrinth.area_of(*at).grown(1.0)));
             }
         }
         self.store.put(record)?;
@@ -108,6 +114,7 @@ impl Table {
             (Record::Piece((_, number), piece), _) => {
                 let touched = land.set_piece(*number, piece.as_ref());
                 scenery.rebuild(|area: Rect| touched.iter().any(|piece| piece.touches(area)));
+                self.journal.relaid.extend(touched.iter().map(|area| (*map, area.grown(1.0))));
             }
             (Record::Shifts(_, shifts), Some(labyrinth)) => {
                 scenery.rebuild(labyrinth.set_shifts(&shifts.clone().unwrap_or_default()));

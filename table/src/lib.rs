@@ -4,16 +4,20 @@
 //! which checks who may do it, applies it, saves it and replies with events. The [`Game`] is a set
 //! of small records; a command replaces some of them, and that one fact gives saving, undo and
 //! events. Fog and a labyrinth's ground are too large to hold, and are read a block at a time.
+//! A [`Hall`] is a table that others play at over a network, and a [`Mirror`] is what one of them holds.
 
 mod act;
 mod board;
+mod chat;
 mod commands;
+mod dice;
 mod error;
 mod event;
 mod explore;
 mod fog;
 mod game;
 mod history;
+mod invites;
 mod lands;
 mod language;
 pub mod limits;
@@ -21,7 +25,9 @@ mod looking;
 mod overlay;
 mod packs;
 mod pictures;
+mod receipts;
 mod script;
+mod share;
 mod store;
 mod survey;
 mod table;
@@ -31,14 +37,19 @@ mod upkeep;
 mod walk;
 
 pub use board::{AMBIENTS, Board, Grid, PackRef};
+pub use chat::Message;
+pub use dice::Roll;
 pub use error::{Error, Refusal};
 pub use event::{Event, Reply};
 pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, PortalId, TokenId};
+pub use invites::{Address, Hosting};
 pub use language::{Completion, colour_text, is_blank, point_text, quoted, reference, shortened};
-pub use looking::Poses;
+pub use looking::{Knowledge, Poses};
 pub use overlay::{Overlay, Shape};
 pub use packs::{BUILT_IN, Importer};
-pub use script::{Failure, run_script};
+pub use pictures::decode_picture;
+pub use script::{Failure, Runner, run_script};
+pub use share::{Client, Greeting, Hall, Heard, Mirror, PROTOCOL, Post, Rebuff, SeatId, TileOrder};
 pub use store::is_game;
 pub use survey::{Survey, read_eyes};
 pub use table::{Table, folder_for_new};

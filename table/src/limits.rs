@@ -31,3 +31,24 @@ pub const UNDO_STEPS: i64 = 200;
 pub const RECEIPTS: i64 = 1_000;
 /// The side of a picture for a token or a prop, in pixels.
 pub const PICTURE_SIDE: u32 = 16_384;
+/// The points of all of one player's drawings.
+pub const POINTS_PER_PLAYER: usize = 200_000;
+/// The longest reply that is kept for a numbered command. A longer one changed nothing.
+pub const RECEIPT_BYTES: usize = 64 << 10;
+/// The clients of each person whose numbered commands are remembered.
+pub const CLIENTS: i64 = 16;
+pub const CHAT_LETTERS: usize = 2_000;
+/// The messages that a game keeps, and those that someone who joins is sent.
+pub const CHAT_KEPT: i64 = 20_000;
+pub const CHAT_SHOWN: usize = 100;
+/// In one roll.
+pub const DICE: usize = 200;
+pub const DIE_SIDES: u32 = 100_000;
+/// The connections that one invite may have at once.
+pub const SEATS_PER_PERSON: usize = 4;
+/// The most ground that one connection's view takes in, in square squares.
+pub const VIEW_AREA: f64 = 1_200_000.0;
+/// The chunks past which a connection is told only of those near its tokens.
+pub const PLOTS_HELD: usize = 20_000;
+/// The commands that a client lets wait for a host.
+pub const UNANSWERED: usize = 256;

@@ -1,10 +1,17 @@
 //! What an audience sees and knows.
 
-use farscroll_world::{Door, DoorKind, DoorState, Eye, Lamp, Mask, Rect, Vision, is_dark};
+use farscroll_world::{
+    Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery, Spill,
+    Vision, is_dark,
+};
 use glam::DVec2;
 
 use crate::error::Result;
-use crate::{Audience, MapId, Overlay, OverlayId, Shape, Table, Token, TokenId};
+use crate::fog::Layer;
+use crate::{
+    Audience, Completion, Game, MapId, Overlay, OverlayId, Person, PlayerId, Portal, Shape, Table, Token,
+    TokenId, language,
+};
 
 /// Where tokens are that are in the middle of a move.
 pub type Poses = rustc_hash::FxHashMap<TokenId, DVec2>;
@@ -12,37 +19,82 @@ pub type Poses = rustc_hash::FxHashMap<TokenId, DVec2>;
 /// The most fixed lights that one view takes in; the furthest from its middle are left out.
 const MOST_LAMPS: usize = 4_000;
 
-impl Table {
-    pub fn ambient(&mut self, map: MapId) -> Result<[u8; 3]> {
-        let packs = self.scenery(map)?.land().lighting();
-        Ok(self.game.maps[&map].ambient.unwrap_or(packs.ambient))
+/// What gives a light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LightSource {
+    /// With where it stands.
+    Fixed(FixtureId, [u64; 2]),
+    Carried(TokenId),
+}
+
+impl LightSource {
+    pub(crate) fn fixed(id: FixtureId, light: &Light) -> Self {
+        Self::Fixed(id, light.at.to_array().map(f64::to_bits))
+    }
+}
+
+/// A game as far as it is known here: all of it at a [`Table`], and in a [`Mirror`](crate::Mirror) what a
+/// host has told.
+pub trait Knowledge {
+    fn game(&self) -> &Game;
+
+    /// A number that changes whenever the game may have.
+    fn revision(&self) -> u64;
+
+    fn scenery(&mut self, map: MapId) -> Result<&mut Scenery>;
+
+    /// The ground that an audience remembers, in the blocks that `area` touches. The GM gets the party's.
+    fn explored(&mut self, map: MapId, audience: Audience, area: Rect) -> Result<Mask>;
+
+    /// The light whose sources are not known here.
+    fn spills(&self) -> Vec<Spill> {
+        Vec::new()
     }
 
-    pub fn eye(&mut self, map: MapId, at: DVec2, sight: f64, darkvision: f64) -> Result<Eye> {
+    /// Offers only what `who` may know and do.
+    fn complete(&mut self, who: Person, line: &str) -> Completion {
+        language::complete(self, who, line)
+    }
+
+    fn ambient(&mut self, map: MapId) -> Result<[u8; 3]> {
+        let packs = self.scenery(map)?.land().lighting();
+        Ok(self.game().maps[&map].ambient.unwrap_or(packs.ambient))
+    }
+
+    fn eye(&mut self, map: MapId, at: DVec2, sight: f64, darkvision: f64) -> Result<Eye> {
         let scenery = self.scenery(map)?;
         let darkvision = (darkvision > 0.0).then(|| scenery.sight(at, darkvision.min(sight))).transpose()?;
         Ok(Eye { sight: scenery.sight(at, sight)?, darkvision })
     }
 
-    pub(crate) fn eye_of(&mut self, id: TokenId, poses: &Poses) -> Result<Eye> {
-        let &Token { map, at, sight, darkvision, .. } = &self.game.tokens[&id];
+    fn eye_of(&mut self, id: TokenId, poses: &Poses) -> Result<Eye> {
+        let &Token { map, at, sight, darkvision, .. } = &self.game().tokens[&id];
         self.eye(map, poses.get(&id).copied().unwrap_or(at), sight, darkvision)
     }
 
     /// Those of the tokens whose sight players share.
-    pub fn eyes(&mut self, map: MapId, audience: Audience, poses: &Poses) -> Result<Vec<Eye>> {
+    fn eyes(&mut self, map: MapId, audience: Audience, poses: &Poses) -> Result<Vec<Eye>> {
         let theirs =
-            self.game.tokens_on(map).filter(|(_, token)| token.is_open_to(audience) && token.sight > 0.0);
+            self.game().tokens_on(map).filter(|(_, token)| token.is_open_to(audience) && token.sight > 0.0);
         let theirs: Vec<TokenId> = theirs.map(|(id, _)| id).collect();
         theirs.into_iter().map(|id| self.eye_of(id, poses)).collect()
     }
 
     /// The lights, fixed and carried, that may reach any of some areas.
-    pub fn lamps(&mut self, map: MapId, areas: &[Rect], poses: &Poses) -> Result<Vec<Lamp>> {
-        let carried = (self.game.tokens_on(map))
-            .filter_map(|(id, token)| token.lamp(poses.get(&id).copied().unwrap_or(token.at)))
-            .filter(|light| areas.iter().any(|area| area.touches(light.bounds())));
-        let carried: Vec<_> = carried.map(|light| (light, false)).collect();
+    fn lamps(&mut self, map: MapId, areas: &[Rect], poses: &Poses) -> Result<Vec<Lamp>> {
+        Ok(self.lamps_with_sources(map, areas, poses)?.into_iter().map(|(_, lamp)| lamp).collect())
+    }
+
+    fn lamps_with_sources(
+        &mut self,
+        map: MapId,
+        areas: &[Rect],
+        poses: &Poses,
+    ) -> Result<Vec<(LightSource, Lamp)>> {
+        let carried = (self.game().tokens_on(map))
+            .filter_map(|(id, token)| Some((id, token.lamp(poses.get(&id).copied().unwrap_or(token.at))?)))
+            .filter(|(_, light)| areas.iter().any(|area| area.touches(light.bounds())));
+        let carried: Vec<_> = carried.map(|(id, light)| (LightSource::Carried(id), light, false)).collect();
         let scenery = self.scenery(map)?;
         let is_baked = scenery.land().lighting().baked;
         let mut fixed = Vec::new();
@@ -55,31 +107,29 @@ impl Table {
             }
             fixed.append(&mut here);
         }
-        fixed.sort_by_key(|(id, light)| (*id, light.at.to_array().map(f64::to_bits)));
+        fixed.sort_by_key(|(id, light)| LightSource::fixed(*id, light));
         fixed.dedup();
-        let fixed = fixed.into_iter().map(|(id, light)| (light, is_baked && id.placement.is_some()));
-        (fixed.chain(carried).filter(|(light, _)| !light.off && light.radius() > 0.0))
-            .map(|(light, is_baked)| Ok(Lamp { reach: scenery.shine(&light)?, light, is_baked }))
+        let fixed = fixed
+            .into_iter()
+            .map(|(id, light)| (LightSource::fixed(id, &light), light, is_baked && id.placement.is_some()));
+        (fixed.chain(carried).filter(|(_, light, _)| !light.off && light.radius() > 0.0))
+            .map(|(source, light, is_baked)| {
+                Ok((source, Lamp { reach: scenery.shine(&light)?, light, is_baked }))
+            })
             .collect()
     }
 
     /// All that decides what some eyes make out.
-    pub(crate) fn vision(&mut self, map: MapId, eyes: Vec<Eye>, poses: &Poses) -> Result<Vision> {
+    fn vision(&mut self, map: MapId, eyes: Vec<Eye>, poses: &Poses) -> Result<Vision> {
         let ambient = self.ambient(map)?;
         let areas: Vec<Rect> = eyes.iter().map(|eye| eye.sight.bounds()).collect();
         let lamps = if is_dark(ambient) { self.lamps(map, &areas, poses)? } else { Vec::new() };
-        Ok(Vision { eyes, lamps, ambient })
+        Ok(Vision { eyes, lamps, ambient, spills: Vec::new() })
     }
 
     /// Whether an audience with some vision sees a token that stands at `at`.
-    pub fn sees_token(
-        &mut self,
-        audience: Audience,
-        vision: &Vision,
-        id: TokenId,
-        at: DVec2,
-    ) -> Result<bool> {
-        let token = &self.game.tokens[&id];
+    fn sees_token(&mut self, audience: Audience, vision: &Vision, id: TokenId, at: DVec2) -> Result<bool> {
+        let token = &self.game().tokens[&id];
         if token.is_open_to(audience) || token.hidden || token.size <= 1.0 {
             return Ok(token.is_open_to(audience) || !token.hidden && vision.sees(at));
         }
@@ -94,32 +144,56 @@ impl Table {
     }
 
     /// The tokens that an audience has or sees, on any map.
-    pub fn known_tokens(&mut self, audience: Audience) -> Result<Vec<TokenId>> {
+    fn known_tokens(&mut self, audience: Audience) -> Result<Vec<TokenId>> {
         if audience == Audience::Gm {
-            return Ok(self.game.tokens.keys().copied().collect());
+            return Ok(self.game().tokens.keys().copied().collect());
         }
-        let theirs = self.game.tokens.values().filter(|token| token.is_open_to(audience));
+        let theirs = self.game().tokens.values().filter(|token| token.is_open_to(audience));
         let maps: std::collections::BTreeSet<MapId> = theirs.map(|token| token.map).collect();
         let mut known = Vec::new();
         for map in maps {
             let eyes = self.eyes(map, audience, &Poses::default())?;
             let vision = self.vision(map, eyes, &Poses::default())?;
-            for (id, at) in self.game.tokens_on(map).map(|(id, token)| (id, token.at)).collect::<Vec<_>>() {
+            for (id, at) in self.game().tokens_on(map).map(|(id, token)| (id, token.at)).collect::<Vec<_>>() {
                 known.extend(self.sees_token(audience, &vision, id, at)?.then_some(id));
             }
         }
         known.sort();
         Ok(known)
     }
+}
 
-    /// The ground that an audience remembers, in the blocks that `area` touches. The GM gets the
-    /// party's.
-    pub fn explored(&mut self, map: MapId, audience: Audience, area: Rect) -> Result<Mask> {
-        let player = match audience {
+impl Knowledge for Table {
+    fn game(&self) -> &Game {
+        &self.game
+    }
+
+    fn revision(&self) -> u64 {
+        Table::revision(self)
+    }
+
+    fn scenery(&mut self, map: MapId) -> Result<&mut Scenery> {
+        Table::scenery(self, map)
+    }
+
+    fn explored(&mut self, map: MapId, audience: Audience, area: Rect) -> Result<Mask> {
+        self.fog.read(&self.store, map, self.keeper(audience), area)
+    }
+}
+
+impl Table {
+    /// Whose fog an audience has. `None` is the party's.
+    fn keeper(&self, audience: Audience) -> Option<PlayerId> {
+        match audience {
             Audience::Player(player) if !self.game.shares_fog() => Some(player),
             _ => None,
-        };
-        self.fog.read(&self.store, map, player, area)
+        }
+    }
+
+    pub(crate) fn explored_block(&mut self, map: MapId, audience: Audience, key: BlockKey) -> Result<Block> {
+        let keeper = self.keeper(audience);
+        let explored = self.fog.block(&self.store, (map, Layer::explored(keeper), key))?.clone();
+        Ok(explored.union(self.fog.block(&self.store, (map, Layer::revealed(keeper), key))?))
     }
 }
 
@@ -129,22 +203,33 @@ impl Audience {
         self == Self::Gm || door.kind != DoorKind::Secret || door.state == DoorState::Open
     }
 
-    /// The overlays of a map that they may have, given the ground that they remember.
-    pub fn overlays<'a>(
-        self,
-        game: &'a crate::Game,
-        map: MapId,
-        explored: &'a Mask,
-    ) -> impl Iterator<Item = (OverlayId, &'a Overlay)> {
-        let is_known = move |overlay: &Overlay| match overlay.shape {
+    /// Whether they may have an overlay, given the ground that they remember.
+    pub(crate) fn knows_overlay(self, overlay: &Overlay, explored: &Mask) -> bool {
+        match overlay.shape {
             _ if self == Self::Gm => true,
             _ if overlay.hidden => false,
             Shape::Sound { .. } => false,
             _ if Self::from(overlay.author) == self => true,
             Shape::Note { .. } => explored.contains(overlay.at),
             _ => explored.touches(overlay.bounds()),
-        };
-        let on_map = game.overlays.iter().filter(move |(_, overlay)| overlay.map == map && is_known(overlay));
-        on_map.map(|(&id, overlay)| (id, overlay))
+        }
+    }
+
+    pub fn knows_portal(self, portal: &Portal, explored: &Mask) -> bool {
+        self == Self::Gm || !portal.hidden && explored.contains(portal.at)
+    }
+
+    /// Those of a map that they may have.
+    pub fn overlays<'a>(
+        self,
+        game: &'a Game,
+        map: MapId,
+        explored: &'a Mask,
+    ) -> impl Iterator<Item = (OverlayId, &'a Overlay)> {
+        let known = game
+            .overlays
+            .iter()
+            .filter(move |(_, overlay)| overlay.map == map && self.knows_overlay(overlay, explored));
+        known.map(|(&id, overlay)| (id, overlay))
     }
 }

@@ -66,13 +66,24 @@ pub(crate) fn import(store: &Store, path: &Path, is_for_token: bool) -> Result<(
     Ok((PictureId(found.map_or(0, |(id,)| id)), size))
 }
 
+/// A picture as a game keeps it.
+pub fn decode_picture(png: &[u8]) -> Result<RgbaImage> {
+    let picture = image::load_from_memory_with_format(png, ImageFormat::Png);
+    Ok(picture
+        .map_err(|cause| Refusal::new(format!("a picture in the game is damaged: {cause}")))?
+        .into_rgba8())
+}
+
 impl Table {
+    pub(crate) fn picture_file(&self, id: PictureId) -> Result<Vec<u8>> {
+        Ok(self
+            .store
+            .first("SELECT png FROM pictures WHERE id = ?", [id.0])?
+            .map(|(png,)| png)
+            .unwrap_or_default())
+    }
+
     pub fn picture(&self, id: PictureId) -> Result<RgbaImage> {
-        let (png,): (Vec<u8>,) =
-            self.store.first("SELECT png FROM pictures WHERE id = ?", [id.0])?.unwrap_or_default();
-        let picture = image::load_from_memory_with_format(&png, ImageFormat::Png);
-        Ok(picture
-            .map_err(|cause| Refusal::new(format!("a picture in the game is damaged: {cause}")))?
-            .into_rgba8())
+        decode_picture(&self.picture_file(id)?)
     }
 }

@@ -14,6 +14,26 @@ const MOST_AT_ONCE: usize = 4096;
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
 const QUIET: Duration = Duration::from_secs(1);
 
+/// What a script's lines are given to.
+pub trait Runner {
+    /// As [`Table::run_all`].
+    fn run_lines(&mut self, lines: &[&str], keep_going: bool) -> Vec<Reply>;
+
+    /// For when no line has come for a while.
+    fn rest(&mut self) {}
+}
+
+/// It runs them as the GM.
+impl Runner for Table {
+    fn run_lines(&mut self, lines: &[&str], keep_going: bool) -> Vec<Reply> {
+        self.run_all(Person::Gm, lines, keep_going)
+    }
+
+    fn rest(&mut self) {
+        self.settle();
+    }
+}
+
 /// A command that was refused.
 pub struct Failure<'a> {
     /// From 1.
@@ -52,10 +72,10 @@ pub(crate) fn lines(input: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>
     })
 }
 
-/// Runs each line as the GM, and writes its reply as a line of JSON once it is saved. Lines that are
+/// Runs each line, and writes its reply as a line of JSON once it is saved. Lines that are
 /// already waiting are saved together. Returns whether all were carried out.
 pub fn run_script(
-    table: &mut Table,
+    runner: &mut dyn Runner,
     input: impl Read + Send + 'static,
     mut output: impl Write,
     keep_going: bool,
@@ -71,7 +91,7 @@ pub fn run_script(
     loop {
         let first = match waiting.recv_timeout(QUIET) {
             Err(RecvTimeoutError::Timeout) => {
-                table.settle();
+                runner.rest();
                 waiting.recv().ok()
             }
             other => other.ok(),
@@ -83,7 +103,7 @@ pub fn run_script(
         for run in batch.chunk_by(|a, b| a.1.is_ok() && b.1.is_ok()) {
             let lines: Vec<&str> = run.iter().map(|(_, line)| line.as_deref().unwrap_or_default()).collect();
             let replies: Vec<Reply> = match run[0].1 {
-                Ok(_) => table.run_all(Person::Gm, &lines, keep_going),
+                Ok(_) => runner.run_lines(&lines, keep_going),
                 Err(_) => vec![Refusal::new("this line is not UTF-8 text; save the script as UTF-8").into()],
             };
             for ((reply, line), &(line_number, _)) in replies.iter().zip(lines).zip(run) {

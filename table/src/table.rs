@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use farscroll_world::{Pack, Scenery};
+use farscroll_world::{Pack, Rect, Scenery};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -11,9 +11,11 @@ use crate::act::Act;
 use crate::error::Result;
 use crate::fog::Fog;
 use crate::game::Record;
+use crate::history::Change;
+use crate::receipts::Receipt;
 use crate::store::Store;
 use crate::{
-    Board, Error, Game, Importer, MapId, PackRef, Person, Refusal, Reply, commands, language, limits, quoted,
+    Board, Error, Game, Importer, MapId, PackRef, Person, Refusal, Reply, commands, language, quoted,
 };
 
 pub struct Table {
@@ -28,9 +30,20 @@ pub struct Table {
     /// By fingerprint, each with where it was found.
     pub(crate) packs: FxHashMap<u64, (Arc<Pack>, PathBuf)>,
     pub(crate) sceneries: FxHashMap<MapId, Scenery>,
+    pub(crate) journal: Journal,
+    /// A seed, and how often each person has rolled.
+    pub(crate) fixed_dice: Option<(u64, FxHashMap<u32, i64>)>,
     /// Whether memory may differ from the file, after a failure.
     is_stale: bool,
     revision: u64,
+}
+
+/// All that the last command changed, whether or not it can be undone.
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub(crate) changes: Vec<Change>,
+    /// Where chunks may now lie otherwise.
+    pub(crate) relaid: Vec<(MapId, Rect)>,
 }
 
 /// The canonical folder of a game that does not exist yet.
@@ -45,8 +58,21 @@ pub fn folder_for_new(path: &Path) -> Result<PathBuf, Error> {
 impl Table {
     fn on(store: Store, path: Option<PathBuf>, folder: PathBuf, importer: Importer) -> Result<Self> {
         let (game, fog) = (store.load()?, Fog::default());
-        let (packs, sceneries) = Default::default();
-        Ok(Self { game, store, fog, path, folder, importer, packs, sceneries, is_stale: false, revision: 0 })
+        let (packs, sceneries, journal, fixed_dice) = Default::default();
+        Ok(Self {
+            game,
+            store,
+            fog,
+            path,
+            folder,
+            importer,
+            packs,
+            sceneries,
+            journal,
+            fixed_dice,
+            is_stale: false,
+            revision: 0,
+        })
     }
 
     /// Writes a new game with a map for each pack, or with an open grid if there is none.
@@ -166,6 +192,7 @@ impl Table {
     pub(crate) fn put(&mut self, record: Record) -> Result<()> {
         self.revision += 1;
         self.save_and_show(&record)?;
+        self.journal.changes.push(Change { before: self.game.current(&record), after: record.clone() });
         self.game.put(record);
         Ok(())
     }
@@ -183,60 +210,78 @@ impl Table {
     /// As [`Self::run`] for each line, with one wait for the disk. It ends at the first refusal unless
     /// it is to `keep_going`.
     pub fn run_all(&mut self, who: Person, lines: &[&str], keep_going: bool) -> Vec<Reply> {
-        let failure = match self.try_all(who, lines, keep_going) {
-            Ok(replies) => return replies,
-            Err(failure) => failure,
-        };
-        self.is_stale = true;
-        // If this fails too, the next command tries again.
-        _ = self.recover();
-        if lines.len() > 1 {
+        let answered = self.together(|table| {
+            let mut replies: Vec<Reply> = Vec::with_capacity(lines.len());
+            for line in lines {
+                replies.push(table.answer(who, 0, line)?);
+                if !keep_going && replies.last().is_some_and(|reply| reply.outcome.is_err()) {
+                    break;
+                }
+            }
+            Ok(replies)
+        });
+        answered.unwrap_or_else(|failure| {
+            if lines.len() <= 1 {
+                return vec![self.after_failure(who, failure).into()];
+            }
             let (first, second) = lines.split_at(lines.len() / 2);
             let mut replies = self.run_all(who, first, keep_going);
             if keep_going || replies.iter().all(|reply| reply.outcome.is_ok()) {
                 replies.extend(self.run_all(who, second, keep_going));
             }
-            return replies;
-        }
-        let name = self.path.as_deref().unwrap_or(Path::new("the game")).display();
+            replies
+        })
+    }
+
+    /// What someone is told of a command that was taken back. Where the game's file is, only the GM learns.
+    pub(crate) fn after_failure(&self, who: Person, failure: Refusal) -> Refusal {
+        let name =
+            self.path.as_deref().filter(|_| who == Person::Gm).unwrap_or(Path::new("the game")).display();
         let unsaved = format!("{name}: cannot be saved: {failure}. The command was not carried out");
-        vec![if failure.is_storage { Refusal::new(unsaved) } else { failure }.into()]
+        if failure.is_storage { Refusal::new(unsaved) } else { failure }
+    }
+
+    /// Saves all that `work` does, or if anything fails, none of it.
+    pub(crate) fn together<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let done =
+            self.recover().and_then(|()| self.store.begin()).and_then(|()| work(self)).and_then(|value| {
+                self.fog.save(&self.store)?;
+                self.store.commit().map(|()| value)
+            });
+        self.is_stale = done.is_err();
+        // If this fails too, the next command tries again.
+        _ = self.recover();
+        done
     }
 
     /// Goes back to what the file holds.
     fn recover(&mut self) -> Result<()> {
         if self.is_stale {
-            (self.fog, self.sceneries) = Default::default();
+            (self.fog, self.sceneries, self.journal) = Default::default();
             self.revision += 1;
             self.store.roll_back()?;
-            self.game = self.store.load()?;
+            let saved = self.store.load()?;
+            self.game.connected = std::mem::replace(&mut self.game, saved).connected;
             self.is_stale = false;
         }
         Ok(())
     }
 
-    /// Fails if a command fails after it has changed something.
-    fn try_all(&mut self, who: Person, lines: &[&str], keep_going: bool) -> Result<Vec<Reply>> {
-        self.recover()?;
-        self.store.begin()?;
-        let mut replies: Vec<Reply> = Vec::with_capacity(lines.len());
-        for line in lines {
-            replies.push(self.answer(who, line)?);
-            if !keep_going && replies.last().is_some_and(|reply| reply.outcome.is_err()) {
-                break;
-            }
-        }
-        self.fog.save(&self.store)?;
-        self.store.commit()?;
-        Ok(replies)
+    pub(crate) fn clear_journal(&mut self) {
+        self.journal.changes.clear();
+        self.journal.relaid.clear();
+        self.fog.changed.clear();
     }
 
-    fn answer(&mut self, who: Person, line: &str) -> Result<Reply> {
+    /// Fails if the command fails after it has changed something.
+    pub(crate) fn answer(&mut self, who: Person, client: u32, line: &str) -> Result<Reply> {
+        self.clear_journal();
         let (number, words) = match language::numbered(line) {
             Ok(parts) => parts,
             Err(refusal) => return Ok(refusal.into()),
         };
-        if let Some(reply) = number.map(|number| self.receipt(who, number)).transpose()?.flatten() {
+        let receipt = number.map(|number| Receipt::new(who, client, number));
+        if let Some(reply) = receipt.map(|receipt| receipt.find(&self.store)).transpose()?.flatten() {
             return Ok(reply);
         }
         let revision = self.revision;
@@ -245,29 +290,13 @@ impl Table {
             Err(refusal) if refusal.is_storage || self.revision != revision => return Err(refusal),
             Err(refusal) => refusal.into(),
         };
-        if let Some(number) = number {
-            let answer =
-                reply.outcome.as_ref().map_or_else(|refusal| refusal.message.clone(), Value::to_string);
-            self.store.write(
-                "INSERT INTO receipts VALUES (?, ?, ?, ?)",
-                (who.number(), number, reply.outcome.is_ok(), answer),
-            )?;
-            let sql = "DELETE FROM receipts WHERE person = ? AND number <= ?";
-            self.store.write(sql, (who.number(), number - limits::RECEIPTS))?;
-        }
+        receipt.map(|receipt| receipt.keep(&self.store, &reply)).transpose()?;
         Ok(reply)
     }
 
-    /// The reply to a numbered command, if that number has been passed.
-    fn receipt(&self, who: Person, number: i64) -> Result<Option<Reply>> {
-        let sql = "SELECT number, ok, answer FROM receipts WHERE person = ? AND number >= ? ORDER BY number LIMIT 1";
-        let outcome = match self.store.first::<(i64, bool, String)>(sql, (who.number(), number))? {
-            None => return Ok(None),
-            Some((later, ..)) if later != number => Ok(Value::Null),
-            Some((_, true, value)) => Ok(serde_json::from_str(&value)?),
-            Some((_, false, message)) => Err(Refusal::new(message)),
-        };
-        Ok(Some(Reply { outcome, events: Vec::new() }))
+    /// Makes every roll follow from a seed, for tests and demonstrations.
+    pub fn fix_dice(&mut self, seed: u64) {
+        self.fixed_dice = Some((seed, FxHashMap::default()));
     }
 
     /// For a quiet moment: makes the game's own file whole, without its log beside it.

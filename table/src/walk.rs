@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::{TokenId, limits};
 
+/// A walking token looks about it this often, in squares.
+const STRIDE: f64 = 0.5;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Walk {
     pub token: TokenId,
@@ -48,6 +51,11 @@ pub fn route(from: DVec2, waypoints: &[DVec2], snap_size: Option<f64>) -> (Vec<D
     (path, length)
 }
 
+/// How a step leaves a token, in degrees clockwise from the right.
+pub(crate) fn facing(from: DVec2, to: DVec2) -> f64 {
+    (to - from).to_angle().to_degrees().rem_euclid(360.0).round()
+}
+
 impl Walk {
     pub fn new(token: TokenId, path: Vec<DVec2>) -> Self {
         Self { token, map: None, path, clear: 0.0 }
@@ -60,6 +68,17 @@ impl Walk {
 
     pub fn steps(&self) -> impl Iterator<Item = Segment> {
         self.path.windows(2).map(|ends| Segment { from: ends[0], to: ends[1] })
+    }
+
+    /// How far it has gone each time that it looks about it on the way.
+    pub(crate) fn strides(&self) -> impl Iterator<Item = f64> {
+        let (mut gone, end) = (0.0, self.length() - 1e-9);
+        let distances = self.steps().flat_map(move |step| {
+            let (start, looks) = (gone, (step.length() / STRIDE - 1e-9).ceil());
+            gone += step.length();
+            (1..=looks as u32).map(move |look| start + step.length() * f64::from(look) / looks)
+        });
+        distances.take_while(move |&distance| distance < end)
     }
 
     /// In a straight line from point to point, in squares.
@@ -83,6 +102,11 @@ impl Walk {
         Ok(is_open)
     }
 
+    /// Whether it is known to be blocked.
+    pub fn meets_a_wall(&self, scenery: &mut Scenery) -> Result<bool> {
+        self.steps().try_fold(self.is_too_long(), |is_blocked, step| Ok(is_blocked || scenery.stops(step)?))
+    }
+
     /// Where it is after going some way.
     pub fn at(&self, mut distance: f64) -> DVec2 {
         for step in self.steps() {
@@ -92,6 +116,11 @@ impl Walk {
             distance -= step.length();
         }
         self.path.last().copied().unwrap_or_default()
+    }
+
+    /// Where each of some walkers sees from after going some way.
+    pub(crate) fn poses(walks: &[Self], scenery: &mut Scenery, distance: f64) -> Result<crate::Poses> {
+        walks.iter().map(|walk| Ok((walk.token, walk.eye(scenery, distance)?))).collect()
     }
 
     /// Where it sees from after going some way. Grazing a corner can put its centre just past a wall,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use farscroll_table::{Person, point_text, quoted};
+use farscroll_table::{Knowledge, Person, point_text, quoted};
 use farscroll_viewer::wander;
 use farscroll_world::{DVec2, IVec2, Layout, Rect, dvec2, lattice};
 use serde_json::{Value, json};

@@ -1,6 +1,6 @@
 //! The text of commands: syntax, errors, completion, scripts and the reference.
 
-use farscroll_table::{Person, quoted, reference, run_script};
+use farscroll_table::{Knowledge, Person, quoted, reference, run_script};
 use serde_json::{Value, json};
 
 use crate::party::*;

@@ -1,6 +1,6 @@
 //! The rules of play, through commands.
 
-use farscroll_table::{Event, Person, Poses, route};
+use farscroll_table::{Event, Knowledge, Person, Poses, route};
 use farscroll_world::{Rect, dvec2};
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use farscroll_table::{Poses, quoted};
+use farscroll_table::{Knowledge, Poses, quoted};
 use farscroll_world::{Chunk, Exit, Outline, PackWriter, Rect, dvec2};
 use serde_json::json;
 

@@ -44,7 +44,7 @@ impl Scripted {
             let result = if is_damaged(key) {
                 Err(Error { file: key.to_string(), fault: Fault::Damaged })
             } else {
-                Ok(Loaded::Tile(tile))
+                Ok(Loaded::Tile(tile, 0))
             };
             Reply { request: Request::Tile(key), result }
         };

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use farscroll_chunker::Options;
-use farscroll_table::{Person, Table, quoted};
+use farscroll_link::Invite;
+use farscroll_table::{Knowledge, Person, Table, quoted};
 use farscroll_world::{Camera, Pack};
 use glam::UVec2;
 
 use crate::controls::{self, Controls, Grab};
 use crate::dialog::{Answer, Picker, Prompt};
+use crate::joining::{self, Joining, Outcome};
 use crate::opening::{self, Opened, Opening};
 use crate::play::Play;
 use crate::rig::native_zoom;
-use crate::scene::Hand;
+use crate::scene::{Hand, Whereabouts};
 use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
 use crate::{Error, Overlays, builtin, builtin_labyrinth, importer, keep, panels};
@@ -26,6 +28,8 @@ const MOST_NOTICES: usize = 4;
 pub struct Launch {
     /// A game, a pack or a raw map. With `None`, the built-in labyrinth.
     pub file: Option<PathBuf>,
+    /// A hosted game to join, in place of a file.
+    pub invite: Option<Invite>,
     /// How to read `file` if it is a raw map.
     pub import: Options,
     pub framing: Framing,
@@ -35,6 +39,9 @@ pub struct Launch {
 pub(crate) enum Action {
     Open,
     StartGame,
+    Host,
+    Join,
+    Leave,
     Toggle(Switch),
     ShowWholeMap,
     /// To the token in use, or with none to the whole map.
@@ -79,6 +86,7 @@ pub struct App {
     picker: Option<Picker>,
     /// Asks where to save a new game.
     starting: Option<Prompt>,
+    joining: Option<Joining>,
     pub(crate) notices: Vec<Notice>,
     controls: Controls,
     overlays: Overlays,
@@ -93,13 +101,14 @@ pub struct App {
 impl App {
     /// Fails at once on a game or a pack that cannot be opened. A raw map is chunked in the background.
     pub fn new(ui: &egui::Context, launch: Launch) -> Result<Self, Error> {
-        let Launch { file, import, framing } = launch;
+        let Launch { file, invite, import, framing } = launch;
         let mut app = Self::empty(ui, framing);
         match file {
-            None => {
-                app.play(builtin_labyrinth(None)?, framing);
-                app.play.iter_mut().for_each(|play| play.welcome(builtin::PLAYER));
+            _ if let Some(invite) = invite => {
+                let ui = ui.clone();
+                app.play(joining::join(&invite, move || ui.request_repaint())?, framing);
             }
+            None => app.welcome(framing)?,
             Some(path) if farscroll_table::is_game(&path) => app.play(Table::open(&path, importer)?, framing),
             Some(path) if !path.exists() || opening::is_meant_as_pack(&path) => {
                 let pack = opening::open_pack(&path)?;
@@ -111,6 +120,12 @@ impl App {
             }
         }
         Ok(app)
+    }
+
+    fn welcome(&mut self, framing: Framing) -> Result<(), Error> {
+        self.play(builtin_labyrinth(None)?, framing);
+        self.play.iter_mut().for_each(|play| play.welcome(builtin::PLAYER));
+        Ok(())
     }
 
     pub(crate) fn empty(ui: &egui::Context, framing: Framing) -> Self {
@@ -125,6 +140,7 @@ impl App {
             launch_failure: None,
             picker: None,
             starting: None,
+            joining: None,
             notices: Vec::new(),
             overlays: framing.overlays,
             controls: Default::default(),
@@ -157,23 +173,49 @@ impl App {
             (Some(Showing::new(&self.ui, Arc::new(pack.into()), framing, self.screen)), origin);
     }
 
-    pub(crate) fn play(&mut self, table: Table, framing: Framing) {
+    pub(crate) fn play(&mut self, game: impl Into<Whereabouts>, framing: Framing) {
         self.notices.clear();
         self.showing = None;
-        self.play.insert(Play::new(&self.ui, table, framing)).follow_the_game(&mut self.showing, self.screen);
+        self.play
+            .insert(Play::new(&self.ui, game.into(), framing))
+            .follow_the_game(&mut self.showing, self.screen);
     }
 
     pub fn camera(&self) -> Option<Camera> {
         self.showing.as_ref().map(|showing| showing.rig.camera())
     }
 
-    /// The open game.
+    /// The open game, if it is on this machine.
     pub fn table(&self) -> Option<&Table> {
-        self.play.as_ref().map(|play| &play.live.table)
+        self.play.as_ref()?.live.known.table()
+    }
+
+    /// The open game, as far as it is known here.
+    pub fn known(&self) -> Option<&dyn Knowledge> {
+        self.play.as_ref().map(|play| &*play.live.known)
+    }
+
+    /// Where a token is drawn.
+    pub fn place_of(&self, token: &str) -> Option<glam::DVec2> {
+        self.play.as_ref()?.live.place_of(self.known()?.game().token_named(token)?)
+    }
+
+    /// Lets guests at a hosted game again, after it has been read or updated. They wait until then.
+    pub fn release(&mut self) {
+        self.play.iter_mut().for_each(|play| play.live.known.release());
+    }
+
+    pub(crate) fn is_joined(&self) -> bool {
+        self.play.as_ref().is_some_and(|play| play.live.known.guest().is_some())
     }
 
     /// The game's name, or that of the map that is being viewed.
     pub fn title(&self) -> Option<String> {
+        if let Some(known) = self.play.as_ref().map(|play| &play.live.known)
+            && let Some(guest) = known.guest()
+        {
+            return Some(format!("{} at {}", known.game().person_name(known.person()), guest.address()));
+        }
         let game = self
             .table()
             .and_then(Table::path)
@@ -189,7 +231,11 @@ impl App {
     }
 
     pub(crate) fn offers(&self, switch: Switch) -> bool {
-        !matches!(switch, Switch::Walls | Switch::Chunks) || self.play.as_ref().is_none_or(Play::sees_all)
+        match switch {
+            Switch::Chunks if self.is_joined() => false,
+            Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
+            Switch::Grid | Switch::Figures => true,
+        }
     }
 
     pub(crate) fn is_on(&self, switch: Switch) -> bool {
@@ -225,6 +271,8 @@ impl App {
     /// Takes one frame's input, and lays out the panels.
     pub fn update(&mut self, ui: &mut egui::Ui) {
         self.resize(controls::screen_size(ui.ctx()));
+        self.play.iter_mut().for_each(|play| play.catch_up(&mut self.showing, self.screen));
+        self.follow_joining(ui.ctx());
         self.follow_files(ui.ctx());
         self.follow_start(ui.ctx());
         let map = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("map"), egui::Sense::DRAG);
@@ -263,6 +311,13 @@ impl App {
                     &path,
                 ));
             }
+            (Action::Host, _) => self.play.iter_mut().for_each(|play| {
+                if play.live.known.host().is_some() { play.show_players() } else { play.host() }
+            }),
+            (Action::Join, _) => self.joining = Some(Joining::new()),
+            (Action::Leave, _) => {
+                self.welcome(Framing::default()).unwrap_or_else(|error| self.notify(error.to_string(), true))
+            }
             (Action::Toggle(Switch::Grid), _) => self.overlays.grid ^= true,
             (Action::Toggle(Switch::Walls), _) => self.overlays.walls ^= true,
             (Action::Toggle(Switch::Chunks), _) => self.overlays.chunks ^= true,
@@ -280,6 +335,16 @@ impl App {
         self.ui.request_repaint();
     }
 
+    fn follow_joining(&mut self, ui: &egui::Context) {
+        match self.joining.as_mut().map_or(Outcome::Waiting, |joining| joining.show(ui)) {
+            Outcome::Waiting => return,
+            Outcome::Cancelled => {}
+            Outcome::Joined(guest) => self.play(*guest, Framing::default()),
+            Outcome::Pack(url) => self.open(url, ui),
+        }
+        self.joining = None;
+    }
+
     fn follow_start(&mut self, ui: &egui::Context) {
         let Some(mut prompt) = self.starting.take() else { return };
         match prompt.show(ui) {
@@ -295,11 +360,10 @@ impl App {
 
     /// On the map that is being viewed, or from the game that has no file yet.
     fn start_game(&mut self, path: &Path) -> Result<(), Error> {
-        if let Some(play) = &mut self.play {
-            play.live
-                .table
-                .run(Person::Gm, &format!("save copy {}", quoted(&path.to_string_lossy())))
-                .outcome?;
+        if let Some(play) = &mut self.play
+            && let Some(table) = play.live.known.table_mut()
+        {
+            table.run(Person::Gm, &format!("save copy {}", quoted(&path.to_string_lossy()))).outcome?;
             play.go_on_in(Table::open(path, importer)?);
             return Ok(());
         }
@@ -318,6 +382,27 @@ impl App {
         Ok(())
     }
 
+    fn open(&mut self, path: PathBuf, ui: &egui::Context) {
+        if self.is_joined() {
+            return self.notify("Leave this game before opening anything else.".to_owned(), false);
+        }
+        self.act(Action::CancelOpening);
+        let is_open = self
+            .table()
+            .and_then(Table::path)
+            .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
+        match farscroll_table::is_game(&path).then(|| Table::open(&path, importer)) {
+            _ if is_open => {}
+            Some(Ok(table)) => self.play(table, Framing::default()),
+            Some(Err(error)) => self.notify(error.to_string(), true),
+            None => {
+                let folder =
+                    self.table().filter(|_| !self.is_unsaved()).map(|table| table.folder().to_owned());
+                self.opening = Some(Opening::start(path, Options::default(), folder, ui.clone()));
+            }
+        }
+    }
+
     /// Opens what was dropped or chosen, and shows what has finished opening. In a game, a map is
     /// added to it; but it takes the place of the built-in labyrinth, if that has only been walked in.
     fn follow_files(&mut self, ui: &egui::Context) {
@@ -327,21 +412,7 @@ impl App {
             self.picker = None;
         }
         if let Some(path) = dropped.or(chosen.flatten()) {
-            self.act(Action::CancelOpening);
-            let is_open = self
-                .table()
-                .and_then(Table::path)
-                .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
-            match farscroll_table::is_game(&path).then(|| Table::open(&path, importer)) {
-                _ if is_open => {}
-                Some(Ok(table)) => self.play(table, Framing::default()),
-                Some(Err(error)) => self.notify(error.to_string(), true),
-                None => {
-                    let folder =
-                        self.table().filter(|_| !self.is_unsaved()).map(|table| table.folder().to_owned());
-                    self.opening = Some(Opening::start(path, Options::default(), folder, ui.clone()));
-                }
-            }
+            self.open(path, ui);
         }
         let Some(opened) = self.opening.as_ref().and_then(Opening::finished) else { return };
         let file = self.opening.take().map(|opening| opening.path.clone()).unwrap_or_default();

@@ -15,9 +15,14 @@ use crate::opening::{Opened, chunk};
 const MOST_BYTES: u64 = 4 << 30;
 const EXTENSION: &str = "fspack";
 
-fn folder() -> PathBuf {
+/// Where all of the caches are.
+pub(crate) fn root() -> PathBuf {
     let own = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("farscroll");
-    std::env::var_os("FARSCROLL_CACHE").map_or_else(own, PathBuf::from).join("chunked-maps")
+    std::env::var_os("FARSCROLL_CACHE").map_or_else(own, PathBuf::from)
+}
+
+fn folder() -> PathBuf {
+    root().join("chunked-maps")
 }
 
 pub(crate) fn holds(path: &Path) -> bool {
@@ -54,48 +59,6 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
         path = unlisted;
     }
     let pack = Pack::open(&path)?;
-    trim(&folder, MOST_BYTES);
+    farscroll_link::trim_cache(&folder, EXTENSION, MOST_BYTES);
     Ok(Opened { pack, path, notes })
-}
-
-fn trim(folder: &Path, most_bytes: u64) {
-    let describe = |entry: fs::DirEntry| {
-        let file = entry.metadata().ok()?;
-        (entry.path().extension()? == EXTENSION).then_some((file.modified().ok()?, file.len(), entry.path()))
-    };
-    let mut packs: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
-    packs.sort();
-    let mut kept = packs.pop().map_or(0, |(_, bytes, _)| bytes);
-    for (_, bytes, path) in packs.into_iter().rev() {
-        kept += bytes;
-        if kept > most_bytes
-            && let Err(cause) = fs::remove_file(&path)
-        {
-            tracing::debug!("{} stays in the cache: {cause}", path.display());
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    #[test]
-    fn trimming_drops_the_oldest_packs_and_nothing_else() {
-        let folder = tempfile::tempdir().unwrap();
-        let names = ["notes.txt", "old.fspack", "middle.fspack", "new.fspack"];
-        for (name, seconds) in names.iter().zip(1..) {
-            let file = fs::File::create(folder.path().join(name)).unwrap();
-            file.set_len(100).unwrap();
-            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds * 1000)).unwrap();
-        }
-        let left = || names.map(|name| folder.path().join(name).exists());
-        trim(folder.path(), 250);
-        assert_eq!(left(), [true, false, true, true]);
-        trim(folder.path(), 1);
-        assert_eq!(left(), [true, false, false, true]);
-    }
 }

@@ -72,6 +72,7 @@ pub(crate) struct Prompt {
     verb: &'static str,
     text: String,
     is_game_file: bool,
+    is_wide: bool,
     is_new: bool,
     picker: Option<Picker>,
     /// Why the last answer would not do.
@@ -86,11 +87,24 @@ pub(crate) enum Answer {
 
 impl Prompt {
     pub(crate) fn new(question: &'static str, verb: &'static str, text: String) -> Self {
-        Self { question, verb, text, is_game_file: false, is_new: true, picker: None, trouble: None }
+        Self {
+            question,
+            verb,
+            text,
+            is_game_file: false,
+            is_wide: false,
+            is_new: true,
+            picker: None,
+            trouble: None,
+        }
     }
 
     pub(crate) fn for_game_file(question: &'static str, verb: &'static str, path: &Path) -> Self {
-        Self { is_game_file: true, ..Self::new(question, verb, path.display().to_string()) }
+        Self { is_game_file: true, ..Self::new(question, verb, path.display().to_string()).wide() }
+    }
+
+    pub(crate) fn wide(self) -> Self {
+        Self { is_wide: true, ..self }
     }
 
     pub(crate) fn show(&mut self, ui: &Context) -> Answer {
@@ -99,7 +113,7 @@ impl Prompt {
             answer.into_iter().for_each(|path| self.text = path.display().to_string());
         }
         let modal = egui::Modal::new(egui::Id::unique("prompt")).show(ui, |ui| {
-            ui.set_width(if self.is_game_file { 480.0 } else { 320.0 });
+            ui.set_width(if self.is_wide { 480.0 } else { 320.0 });
             let (label, id) = (ui.label(self.question), egui::Id::unique("answer"));
             if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                 ui.memory_mut(|memory| memory.request_focus(id));

@@ -13,6 +13,8 @@ pub enum Error {
     #[error(transparent)]
     Game(#[from] farscroll_table::Error),
     #[error(transparent)]
+    Link(#[from] farscroll_link::Error),
+    #[error(transparent)]
     Refused(#[from] farscroll_table::Refusal),
     #[error("{}: {cause}", file.display())]
     File { file: PathBuf, cause: String },

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use farscroll_chunker::{Options, Progress};
 use farscroll_world::Pack;
 
-use crate::opening::{chunk, is_meant_as_pack};
+use crate::opening::{chunk, is_meant_as_pack, url_in};
 use crate::{Error, builtin, cache};
 
 /// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map or a
-/// folder of tiles is chunked into the game's folder.
+/// folder of tiles is chunked into the game's folder. A pack at a URL is copied there.
 pub fn importer(file: &Path, folder: &Path) -> Result<PathBuf, String> {
     let (pack, notes) = keep(file, folder, &Progress::default()).map_err(|error| error.to_string())?;
     notes.iter().for_each(|note| tracing::warn!("{}: {note}", file.display()));
@@ -26,6 +26,12 @@ pub(crate) fn keep(file: &Path, folder: &Path, progress: &Progress) -> Result<(P
     let pack = match is_meant_as_pack(file) {
         _ if file == Path::new(farscroll_table::BUILT_IN) => keep_made(folder, |pack| {
             fs::write(pack, builtin::bytes()?).map_err(|cause| Error::in_file(folder, cause))
+        })?,
+        _ if let Some(url) = url_in(file) => keep_made(folder, |pack| {
+            // What is wrong with it is then said of the URL, and before all of it is fetched.
+            farscroll_link::open_pack_at(url)?;
+            let copy = fs::File::create(pack).map_err(|cause| Error::in_file(folder, cause))?;
+            Ok(farscroll_link::download(url, &copy)?)
         })?,
         true if !cache::holds(file) => file.to_owned(),
         true => keep_made(folder, |copy| {

@@ -16,8 +16,15 @@ pub(crate) struct Opened {
     pub(crate) notes: Vec<String>,
 }
 
-/// Opens a pack. Given some other file, it says how to make a pack of it.
+pub(crate) fn url_in(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| farscroll_link::is_url(text))
+}
+
+/// Opens a pack, on this machine or at a URL. Given some other file, it says how to make a pack of it.
 pub fn open_pack(path: &Path) -> Result<Pack, Error> {
+    if let Some(url) = url_in(path) {
+        return Ok(farscroll_link::open_pack_at(url)?);
+    }
     if path.is_file() && !is_meant_as_pack(path) {
         return Err(Error::in_file(path, "it is not a pack; `farscroll chunk` makes one from a map"));
     }
@@ -52,7 +59,8 @@ pub(crate) fn is_meant_as_pack(path: &Path) -> bool {
         return path.join("manifest.ron").exists();
     }
     let is_stub = path.metadata().is_ok_and(|file| file.len() < 4);
-    Pack::is_at(path)
+    url_in(path).is_some()
+        || Pack::is_at(path)
         || is_stub && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fspack"))
 }
 

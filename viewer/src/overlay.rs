@@ -143,9 +143,9 @@ pub(crate) fn blockages(
     visible: &[farscroll_world::Placed],
     picture: &mut Picture,
 ) {
-    let Some(labyrinth) = land.labyrinth().filter(|_| visible.len() <= MOST_CHUNKS) else { return };
+    let visible = visible.iter().take_while(|_| visible.len() <= MOST_CHUNKS);
     // Streaming has already reported a block that cannot be read.
-    for blocked in visible.iter().flat_map(|tile| labyrinth.blockages(tile)).flatten() {
+    for blocked in visible.flat_map(|tile| land.blockages(tile)).flatten() {
         let (count, image) = ((blocked.length() / 1.3).round().max(1.0), Prop::Blockage.picture(camera.zoom));
         let parts = (0..count as u32)
             .map(|part| [part, part + 1].map(|end| blocked.from.lerp(blocked.to, f64::from(end) / count)));

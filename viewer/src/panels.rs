@@ -17,6 +17,7 @@ const FIGURES_WIDTH: f32 = 230.0;
 const SIDE_PANELS: f32 = 590.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
 pub(crate) const TEXT: Color32 = Color32::from_rgb(222, 224, 229);
+pub(crate) const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 pub(crate) const ERROR: Color32 = Color32::from_rgb(255, 150, 135);
 
 struct Tool {
@@ -32,6 +33,12 @@ const fn tool(action: Action, label: &'static str, key: Key, help: &'static str)
 
 pub(crate) const fn plain_key(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// A message with its first letter a capital.
+pub(crate) fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// Whether this frame's keys were meant for a field. Enter and Escape take its focus away in mid-frame.
@@ -133,7 +140,8 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
         let (corner, shift) =
             if is_playing { (Align2::RIGHT_BOTTOM, -44.0) } else { (Align2::RIGHT_TOP, 0.0) };
-        panel(ui, "figures", corner, vec2(0.0, shift), |ui| figures(app, showing, ui));
+        let aside = if app.play.as_ref().is_some_and(crate::play::Play::shows_chat) { -300.0 } else { 0.0 };
+        panel(ui, "figures", corner, vec2(aside, shift), |ui| figures(app, showing, ui));
     }
     if !app.notices.is_empty() {
         let (corner, shift) =
@@ -167,14 +175,24 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
             let (button, key) = (egui::Button::new(label).selected(true), KeyboardShortcut::new(Modifiers::COMMAND, key));
             actions.extend(keyed(ui, button, key, help).then_some(Action::StartGame));
         }
+        let is_hosting = app.play.as_ref().is_some_and(|play| play.live.known.host().is_some());
+        let offers = [
+            (app.table().is_some(), Action::Host, if is_hosting { "Hosting" } else { "Host" }, Key::H, "Let players join this game from their own machines."),
+            (!is_hosting && !app.is_joined(), Action::Join, "Join…", Key::J, "Play in a game that someone else is hosting."),
+            (app.is_joined(), Action::Leave, "Leave", Key::W, "Disconnect. Your invite lets you come back."),
+        ];
+        for (_, action, label, key, help) in offers.into_iter().filter(|offer| offer.0) {
+            let (button, key) = (egui::Button::new(label).selected(is_hosting), KeyboardShortcut::new(Modifiers::COMMAND, key));
+            actions.extend(keyed(ui, button, key, help).then_some(action));
+        }
         for group in TOOLS {
-            for tool in group {
+            for tool in group.iter().filter(|tool| tool.action != Action::Open || !app.is_joined()) {
                 let mut button = egui::Button::new(tool.label);
                 if let Action::Toggle(switch) = tool.action {
                     if !app.offers(switch) {
- continue;
- }
- button = button.selected(app.is_on(switch));
+                        continue;
+                    }
+                    button = button.selected(app.is_on(switch));
                 }
                 actions.extend(keyed(ui, button, tool.shortcut, tool.help).then_some(tool.action));
             }

@@ -49,7 +49,7 @@ impl Showing {
         screen: UVec2,
     ) -> Result<(), Refusal> {
         let kept = slot.take();
-        let land = Arc::clone(live.table.scenery(map)?.land());
+        let land = Arc::clone(live.known.scenery(map)?.land());
         let is_on_map = |showing: &Self| showing.lens.as_ref().is_some_and(|lens| lens.map == map);
         let showing = slot.insert(match kept.filter(is_on_map) {
             Some(mut kept) => match kept.stage.swap_land(&land) {
@@ -57,14 +57,22 @@ impl Showing {
                 false => Self { rig: kept.rig, ..Self::new(ui, land, framing, screen) },
             },
             None => {
-                let game = live.table.game();
+                let game = live.known.game();
                 let token =
                     game.token_of(audience).map(|id| &game.tokens[&id]).filter(|token| token.map == map);
-                let at_token = token.filter(|_| framing.centre.is_none()).map(|token| Framing {
-                    centre: Some(token.at),
-                    zoom: framing.zoom.or(Some(PLAYING_ZOOM * f64::from(ui.pixels_per_point()))),
-                    ..framing
-                });
+                // Of a map with no end, a host tells only what is looked at.
+                let anywhere = land
+                    .told()
+                    .filter(|_| land.edge().is_none())
+                    .map(|_| game.tokens_on(map).next().map_or(glam::DVec2::ZERO, |(_, token)| token.at));
+                let at_token =
+                    token.map(|token| token.at).or(anywhere).filter(|_| framing.centre.is_none()).map(|at| {
+                        Framing {
+                            centre: Some(at),
+                            zoom: framing.zoom.or(Some(PLAYING_ZOOM * f64::from(ui.pixels_per_point()))),
+                            ..framing
+                        }
+                    });
                 Self::new(ui, land, at_token.unwrap_or(framing), screen)
             }
         });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use farscroll_renderer::Picture;
 use farscroll_table::Refusal;
-use farscroll_world::{CacheFigures, Camera, Land, Loader, Mask, Motion, Rect, Stream, TileChange, View};
+use farscroll_world::{CacheFigures, Camera, Land, Mask, Motion, Rect, Stream, TileChange, View};
 use glam::{DVec2, UVec2};
 
 use crate::overlay::{self, Overlays};
@@ -71,7 +71,7 @@ pub(crate) struct Stage {
 impl Stage {
     /// `on_loaded` is called from another thread when a frame could show more than the last did.
     pub(crate) fn new(land: Arc<Land>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { stream: Stream::new(Loader::new(land.shelf().clone(), on_loaded)), land }
+        Self { stream: Stream::new(land.loader(on_loaded)), land }
     }
 
     pub(crate) fn land(&self) -> &Arc<Land> {
@@ -80,7 +80,7 @@ impl Stage {
 
     /// Takes another land if it is made of the same packs, and keeps their art. Returns whether it is.
     pub(crate) fn swap_land(&mut self, land: &Arc<Land>) -> bool {
-        let is_alike = self.land.shelf() == land.shelf();
+        let is_alike = self.land.has_art_of(land);
         if is_alike {
             self.land = Arc::clone(land);
         }

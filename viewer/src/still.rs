@@ -4,16 +4,18 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
+use farscroll_link::Guest;
 use farscroll_renderer::{Canvas, Gpu, GpuChoice, Picture, Renderer};
-use farscroll_table::{MapId, Table};
+use farscroll_table::{Knowledge, MapId, Refusal, Table};
 use farscroll_world::{Camera, Land, Pack, Rect};
 use glam::UVec2;
 use image::RgbImage;
 use image::codecs::png::PngEncoder;
 
-use crate::scene::{Hand, Lens, Live, Viewpoint};
+use crate::scene::{Hand, Lens, Live, Viewpoint, Whereabouts};
 use crate::stage::{Frame, Framing, Shot, Stage};
 use crate::{Error, Overlays};
 
@@ -25,6 +27,8 @@ pub enum Subject {
     /// A map with no light, fog or tokens.
     Art(Arc<Land>),
     Game(Box<Table>, MapId, Viewpoint),
+    /// A hosted game, as whoever has joined it sees it.
+    Joined(Box<Guest>),
 }
 
 impl From<Pack> for Subject {
@@ -51,6 +55,18 @@ impl Offscreen {
             Subject::Game(mut table, map, viewpoint) => {
                 (Arc::clone(table.scenery(map)?.land()), Some((Lens::new(map, viewpoint), Live::new(*table))))
             }
+            Subject::Joined(mut guest) => {
+                let mirror = &mut guest.client.mirror;
+                let audience = mirror.who().into();
+                let map = mirror
+                    .game()
+                    .map_of(audience)
+                    .ok_or_else(|| Refusal::new("you have no token on any map"))?;
+                (
+                    Arc::clone(mirror.scenery(map)?.land()),
+                    Some((Lens::new(map, Viewpoint::Of(audience)), Live::new(*guest))),
+                )
+            }
         };
         let (notify, loaded) = mpsc::sync_channel(1);
         // A full channel already holds the news.
@@ -73,6 +89,9 @@ impl Offscreen {
         let mut frame =
             self.stage.frame_through(self.game.as_mut().map(|(lens, live)| (lens, live)), shot, hand)?;
         self.renderer.update_tiles(std::mem::take(&mut frame.changes));
+        if let Some(failure) = frame.damage.extract_if(.., |damage| damage.may_pass()).next() {
+            return Err(failure.into());
+        }
         frame.damage.iter().for_each(|damage| tracing::warn!("{damage}"));
         Ok(frame)
     }
@@ -87,12 +106,13 @@ impl Offscreen {
     /// All of the map. If it has no end, that is its tokens and some ground round them.
     fn whole(&self) -> Rect {
         let tokens = self.game.iter().flat_map(|(lens, live)| {
-            let tokens = live.table.game().tokens_on(lens.map).map(|(_, token)| token);
+            let tokens = live.known.game().tokens_on(lens.map).map(|(_, token)| token);
             let eye = if let Viewpoint::Eye(at) = lens.viewpoint { Some(at) } else { None };
             tokens.filter(|token| token.is_open_to(lens.audience())).map(|token| token.at).chain(eye)
         });
         let (land, around) = (self.stage.land(), Rect::around(tokens).map(|tokens| tokens.grown(10.0)));
-        let laid = land.bounds().filter(|_| around.is_none() || land.labyrinth().is_none());
+        let laid =
+            land.bounds().filter(|_| around.is_none() || land.labyrinth().is_none() && land.told().is_none());
         land.edge()
             .or(around.into_iter().chain(laid).reduce(Rect::union))
             .unwrap_or(Rect::default().grown(10.0))
@@ -110,6 +130,32 @@ impl Offscreen {
         self.picture_with(camera, framing.overlays, |_| {})
     }
 
+    /// Waits until a host has told of all that a camera sees, and every walk has ended.
+    fn hear_out(&mut self, camera: Camera) -> Result<(), Error> {
+        let Some((lens, live)) = self.game.as_mut().filter(|(_, live)| live.known.guest().is_some()) else {
+            return Ok(());
+        };
+        live.catch_up();
+        while let Whereabouts::Afar(guest) = &mut live.known {
+            guest.client.look_at(camera.world_rect());
+            let Some(heard) = (!guest.client.is_idle()).then(|| guest.wait_for_news()).transpose()? else {
+                break;
+            };
+            live.take(heard);
+        }
+        live.advance(f64::from(u16::MAX));
+        live.heard.clear();
+        if !self.stage.swap_land(live.known.scenery(lens.map)?.land()) {
+            return Err(Refusal::new("the host changed the map while it was being drawn; try again").into());
+        }
+        Ok(())
+    }
+
+    /// The bytes that have come from a host.
+    pub fn traffic(&self) -> Option<farscroll_link::Traffic> {
+        Some(self.game.as_ref()?.1.known.guest()?.traffic())
+    }
+
     /// `finish` may add to the picture.
     pub(crate) fn picture_with(
         &mut self,
@@ -119,8 +165,11 @@ impl Offscreen {
     ) -> Result<RgbImage, Error> {
         let shot = Shot { camera, look_ahead: None, overlays, display_scale: 1.0 };
         loop {
+            self.hear_out(camera)?;
             let mut frame = self.stream(&shot, &Hand::default())?;
-            if frame.pending == 0 && !frame.more {
+            let lacks_pictures =
+                self.game.as_mut().is_some_and(|(_, live)| std::mem::take(&mut live.lacks_pictures));
+            if frame.pending == 0 && !frame.more && !lacks_pictures {
                 if frame.hides_overlays {
                     tracing::warn!(
                         "the view is too wide for some overlays, which were left out; give a larger --zoom"
@@ -132,8 +181,8 @@ impl Offscreen {
             }
             self.gpu.finish()?;
             if !frame.more {
-                // The stage holds the sender, so this cannot fail.
-                _ = self.loaded.recv();
+                // Only tiles say when they have come.
+                _ = self.loaded.recv_timeout(Duration::from_millis(if frame.pending == 0 { 5 } else { 500 }));
             }
         }
     }

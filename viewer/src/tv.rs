@@ -31,7 +31,8 @@ impl Tv {
             ui.ctx().clone()
         });
         self.screen = controls::screen_size(ctx);
-        let game = live.table.game();
+        live.catch_up();
+        let game = live.known.game();
         let token =
             game.token_of(Audience::Party).and_then(|id| Some((game.tokens[&id].map, live.place_of(id)?)));
         let shown = token.map(|(map, _)| {

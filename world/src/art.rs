@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::geometry::in_range;
-use crate::{Fault, Orientation, Rect, limits};
+use crate::{Fault, Orientation, Outline, Rect, Spans, limits};
 
 /// The side of a whole tile, in texels. Tiles on the right and bottom edges are smaller.
 pub const TILE_SIDE: u32 = 512;
@@ -21,7 +21,7 @@ const SMALLEST_LEVEL_SIDE: u32 = 8;
 #[serde(transparent)]
 pub struct ArtId(pub u32);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Art {
     /// In pixels, as stored.
@@ -82,7 +82,7 @@ impl Art {
         (self.level_size(key.level) - key.cell() * TILE_SIDE).min(UVec2::splat(TILE_SIDE))
     }
 
-    pub(crate) fn has_tile(&self, key: TileKey) -> bool {
+    pub fn has_tile(&self, key: TileKey) -> bool {
         key.level < self.levels() && key.cell().cmplt(self.tile_grid(key.level)).all()
     }
 
@@ -115,6 +115,24 @@ impl Art {
         DAffine2::from_scale_angle_translation(self.px_per_square.recip(), 0.0, self.origin) * upright
     }
 
+    /// The part of its grid that a tile covers.
+    pub fn tile_on_grid(&self, key: TileKey) -> Rect {
+        key.pixels().transformed(&self.grid_from_pixel())
+    }
+
+    /// The texels of a tile that show nothing but the ground of some outlines on its grid.
+    pub fn texels_within(&self, key: TileKey, outlines: &[Outline]) -> Spans {
+        let texel_from_pixel = key.texel_from_pixel();
+        let texel_from_grid = texel_from_pixel * self.grid_from_pixel().inverse();
+        let outlines: Vec<Outline> =
+            outlines.iter().map(|outline| outline.transformed(&texel_from_grid)).collect();
+        Spans::wholly_within(
+            &outlines,
+            self.tile_size(key),
+            texel_from_pixel.transform_point2(self.pixels().max),
+        )
+    }
+
     pub(crate) fn check(&self) -> Result<(), Fault> {
         let (size, most) = (self.size, limits::ART_SIDE);
         require!(
@@ -139,6 +157,11 @@ impl Art {
 impl TileKey {
     pub fn cell(self) -> UVec2 {
         uvec2(self.x, self.y)
+    }
+
+    pub(crate) fn texel_from_pixel(self) -> DAffine2 {
+        DAffine2::from_scale(DVec2::splat(f64::from(1 << self.level).recip()))
+            * DAffine2::from_translation(-self.pixels().min)
     }
 
     /// The pixels of level 0 that a whole tile here would cover.

@@ -32,9 +32,11 @@ impl<K: Copy + Hash + Ord, V> Cache<K, V> {
         self.slots.get(&key).map(|slot| &slot.value)
     }
 
-    /// Notes that `key` is wanted in this frame, and tells whether it is here.
-    pub(crate) fn touch(&mut self, key: K, frame: u64) -> bool {
-        self.slots.get_mut(&key).map(|slot| slot.last_wanted = frame).is_some()
+    /// Notes that `key` is wanted in this frame, and returns its value if it is here.
+    pub(crate) fn touch(&mut self, key: K, frame: u64) -> Option<&mut V> {
+        let slot = self.slots.get_mut(&key)?;
+        slot.last_wanted = frame;
+        Some(&mut slot.value)
     }
 
     pub(crate) fn insert(&mut self, key: K, value: V, bytes: usize, frame: u64) {
@@ -80,23 +82,22 @@ impl<K: Copy + Hash + Ord, V> Cache<K, V> {
 }
 
 /// A cache of what can be made again, which keeps its own clock and budget.
-pub(crate) struct Memo<K, V> {
+pub struct Memo<K, V> {
     pub(crate) kept: Cache<K, V>,
     budget: usize,
     clock: u64,
 }
 
 impl<K: Copy + Hash + Ord, V: Clone> Memo<K, V> {
-    pub(crate) fn new(budget: usize) -> Self {
+    pub fn new(budget: usize) -> Self {
         Self { kept: Cache::new(), budget, clock: 0 }
     }
 
     /// `make` gives a value and its size in bytes.
-    pub(crate) fn get<E>(&mut self, key: K, make: impl FnOnce() -> Result<(V, usize), E>) -> Result<V, E> {
+    pub fn get<E>(&mut self, key: K, make: impl FnOnce() -> Result<(V, usize), E>) -> Result<V, E> {
         self.clock += 1;
-        if let Some(slot) = self.kept.slots.get_mut(&key) {
-            slot.last_wanted = self.clock;
-            return Ok(slot.value.clone());
+        if let Some(value) = self.kept.touch(key, self.clock) {
+            return Ok(value.clone());
         }
         let (value, bytes) = make()?;
         if self.kept.bytes + bytes > self.budget {

@@ -32,6 +32,13 @@ pub enum Fault {
     Invalid(String),
 }
 
+impl Error {
+    /// Whether it is the network's, so that the same read may work later.
+    pub fn may_pass(&self) -> bool {
+        matches!(&self.fault, Fault::Io(cause) if cause.kind() == io::ErrorKind::NotConnected)
+    }
+}
+
 impl Fault {
     pub(crate) fn in_file(self, file: impl Into<String>) -> Error {
         Error { file: file.into(), fault: self }

@@ -114,7 +114,10 @@ impl Fixtures {
         old
     }
 
-    fn chunk(&mut self, id: ChunkId) -> Result<Arc<Chunk>, Error> {
+    pub(crate) fn chunk(&mut self, id: ChunkId) -> Result<Arc<Chunk>, Error> {
+        if let Some(told) = self.land.told() {
+            return told.chunk(id);
+        }
         let (pack, number) = self.land.shelf().find(id);
         self.chunks.get(id, || Ok((Arc::new(pack.chunk(number)?), pack.map().head(number).bytes as usize)))
     }
@@ -127,6 +130,9 @@ impl Fixtures {
 
     /// Where the land ends, in and near `area`.
     pub(crate) fn edge_within(&mut self, area: Rect) -> Result<Vec<Segment>, Error> {
+        if let Some(told) = self.land.told() {
+            return Ok(told.shore(area));
+        }
         let laid_out = self.land.pack().map(|pack| pack.map()).and_then(Map::edge).map(Outline::from);
         if self.land.edge().is_none() || !self.land.has_pieces() {
             return Ok(laid_out.iter().flat_map(Outline::edges).collect());

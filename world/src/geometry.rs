@@ -1,20 +1,34 @@
 //! Rectangles and segments, in whichever space their user names.
 
 use glam::{DAffine2, DVec2, dvec2};
+use serde::{Deserialize, Serialize};
 
 use crate::limits;
 
 /// An axis-aligned rectangle that includes its border.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     pub min: DVec2,
     pub max: DVec2,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[DVec2; 2]", into = "[DVec2; 2]")]
 pub struct Segment {
     pub from: DVec2,
     pub to: DVec2,
+}
+
+impl From<[DVec2; 2]> for Segment {
+    fn from([from, to]: [DVec2; 2]) -> Self {
+        Self { from, to }
+    }
+}
+
+impl From<Segment> for [DVec2; 2] {
+    fn from(Segment { from, to }: Segment) -> Self {
+        [from, to]
+    }
 }
 
 impl Rect {
@@ -123,6 +137,11 @@ impl Rect {
 }
 
 impl Segment {
+    /// Names it by where it lies.
+    pub fn key(self) -> [i64; 4] {
+        [self.from.x, self.from.y, self.to.x, self.to.y].map(|number| (number * STEPS).round() as i64)
+    }
+
     pub fn length(self) -> f64 {
         self.from.distance(self.to)
     }

@@ -27,7 +27,9 @@ mod outline;
 mod pack;
 mod passages;
 mod placeable;
+mod plot;
 mod sight;
+mod spill;
 mod stream;
 mod terrain;
 mod thumbnail;
@@ -36,13 +38,14 @@ mod vision;
 
 pub use art::{Art, ArtId, TILE_SIDE, TileKey};
 pub use bitmap::{Bitmap, Part, lattice};
+pub use cache::Memo;
 pub use camera::Camera;
 pub use chunk::{Chunk, ChunkHead, ChunkId, Exit, Ground, Reach};
 pub use error::{Error, Fault};
 pub use fixtures::{Fixture, FixtureId};
 pub use geometry::{Rect, Segment, tidy};
 pub use glam::{DAffine2, DVec2, IVec2, UVec2, dvec2, ivec2, uvec2};
-pub use land::{Fit, Land, Layout, Piece, Placed, Shelf, Site};
+pub use land::{Fetch, Fit, Land, Layout, Looks, Piece, Placed, Shelf, Site, Told, WIDEST_TOLD_VIEW};
 pub use layer::{Layer, Placement, PlacementId};
 pub use map::Map;
 pub use mask::{Block, BlockKey, DOTS_PER_SQUARE, Mask, Spans};
@@ -56,7 +59,9 @@ pub use outline::Outline;
 pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat, parse_ron};
 pub use passages::Passages;
 pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Stops, Wall};
+pub use plot::{Plot, PlotArt, PlotKey, Spot, Walls};
 pub use sight::{Fan, GRAZE, Passing, Scenery, Sense};
+pub use spill::Spill;
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };

@@ -36,18 +36,60 @@ impl Outline {
 
     /// Where a placement puts it.
     pub fn placed(&self, placement: &crate::Placement) -> Self {
-        let transform = placement.world_from_chunk();
+        self.transformed(&placement.world_from_chunk())
+    }
+
+    pub(crate) fn transformed(&self, transform: &glam::DAffine2) -> Self {
         let moved =
             |ring: &Vec<DVec2>| ring.iter().map(|&at| crate::tidy(transform.transform_point2(at))).collect();
         Self(self.0.iter().map(moved).collect())
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
-        let passes_right = |&Segment { from, to }: &Segment| {
-            (from.y > point.y) != (to.y > point.y)
-                && point.x < from.x + (point.y - from.y) / (to.y - from.y) * (to.x - from.x)
+        self.crossings(point.y).filter(|&x| point.x < x).count() % 2 == 1
+    }
+
+    /// Where its edges cross a level line.
+    fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
+        let crossing = self.edges().filter(move |edge| (edge.from.y > y) != (edge.to.y > y));
+        crossing.map(move |Segment { from, to }| from.x + (y - from.y) / (to.y - from.y) * (to.x - from.x))
+    }
+
+    /// The stretches of a level line that lie in it, from the left.
+    pub(crate) fn runs(&self, y: f64) -> Vec<[f64; 2]> {
+        let mut ends: Vec<f64> = self.crossings(y).collect();
+        ends.sort_by(f64::total_cmp);
+        ends.as_chunks().0.to_vec()
+    }
+
+    /// The parts of a segment that lie in it, or along its edge.
+    pub fn clip(&self, segment: Segment) -> Vec<Segment> {
+        const ON_EDGE: f64 = 1e-5;
+        let Some(near) = self.bounds().grown(1.0).clip(segment) else { return Vec::new() };
+        let (way, mut cuts) = (near.to - near.from, vec![0.0, 1.0]);
+        for edge in self.edges() {
+            let [a, b] = [edge.from, edge.to].map(|end| way.perp_dot(end - near.from));
+            let crossing = (a * b <= 0.0 && a != b).then(|| edge.from.lerp(edge.to, a / (a - b)));
+            cuts.extend(crossing.map(|at| (way.dot(at - near.from) / way.length_squared()).clamp(0.0, 1.0)));
+        }
+        cuts.sort_by(f64::total_cmp);
+        let at = |share: f64| crate::tidy(near.from.lerp(near.to, share));
+        let is_inside = |part: &Segment| {
+            part.length() > ON_EDGE
+                && (self.contains(part.middle())
+                    || self.edges().any(|edge| edge.distance(part.middle()) < ON_EDGE / 2.0))
         };
-        self.edges().filter(passes_right).count() % 2 == 1
+        let mut parts: Vec<Segment> = cuts
+            .windows(2)
+            .map(|ends| Segment { from: at(ends[0]), to: at(ends[1]) })
+            .filter(is_inside)
+            .collect();
+        parts.dedup_by(|next, kept| {
+            let joins = next.from.distance(kept.to) <= ON_EDGE;
+            kept.to = if joins { next.to } else { kept.to };
+            joins
+        });
+        parts
     }
 
     pub(crate) fn is_rect(&self) -> bool {

@@ -25,7 +25,7 @@ pub struct Wall {
 }
 
 /// What a wall stops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Blocks {
     pub movement: bool,

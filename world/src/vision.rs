@@ -34,16 +34,28 @@ pub struct Lamp {
 pub struct Vision {
     pub eyes: Vec<Eye>,
     pub lamps: Vec<Lamp>,
+    pub spills: Vec<crate::Spill>,
     pub ambient: [u8; 3],
 }
 
 impl Vision {
+    /// Whether it is lit or not.
+    pub fn is_in_sight(&self, point: DVec2) -> bool {
+        self.eyes.iter().any(|eye| eye.sight.contains(point))
+    }
+
     pub fn sees(&self, point: DVec2) -> bool {
         let in_the_dark = |eye: &Eye| eye.darkvision.as_ref().is_some_and(|fan| fan.contains(point));
-        self.eyes.iter().any(|eye| eye.sight.contains(point))
+        self.is_in_sight(point)
             && (!is_dark(self.ambient)
                 || self.eyes.iter().any(in_the_dark)
                 || self.lamps.iter().any(|lamp| lamp.reach.contains(point)))
+    }
+
+    /// The dots that a lamp reaches and some eye has in sight.
+    pub fn lit_by(&self, lamp: &Lamp) -> Spans {
+        let near = self.eyes.iter().filter(|eye| eye.sight.bounds().touches(lamp.reach.bounds()));
+        Spans::union(near.map(|eye| lamp.reach.dots().intersection(eye.sight.dots())).collect())
     }
 
     /// What one eye makes out, in parts that may overlap.

@@ -1,16 +1,15 @@
 //! The GM's hand on the fog.
 
-use farscroll_world::{Labyrinth, Mask, Rect, limits::COORDINATE};
-use glam::DVec2;
+use farscroll_world::{Labyrinth, Mask, Rect};
 use serde_json::{Value, json};
 
 use super::Command;
 use crate::act::Act;
 use crate::error::{Result, refuse};
-use crate::fog::Layer;
+use crate::fog::{Layer, everywhere};
 use crate::game::{Record, Setting};
 use crate::language::Args;
-use crate::{PlayerId, limits};
+use crate::{Knowledge, PlayerId, limits};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -84,10 +83,6 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     },
 ];
-
-pub(super) fn everywhere() -> Rect {
-    Rect::about(DVec2::ZERO, 2.0 * COORDINATE)
-}
 
 fn area(act: &mut Act, args: &Args) -> Result<Mask> {
     let edge = act.scenery()?.edge();

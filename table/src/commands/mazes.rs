@@ -11,7 +11,7 @@ use crate::game::{Record, Setting};
 use crate::history::Change;
 use crate::language::{Args, Word};
 use crate::upkeep::{Endless, replace_block, set_pinned};
-use crate::{Audience, BUILT_IN, Board, MapId, Refusal};
+use crate::{Audience, BUILT_IN, Board, Knowledge, MapId, Refusal};
 
 macro_rules! with_rules {
     ($start:literal) => {

@@ -3,6 +3,7 @@
 //! A command should check all that it can before it changes anything. One that fails later is still
 //! refused whole, but the game must then be read from its file again.
 
+mod chat;
 mod chunks;
 mod doors;
 mod fog;
@@ -41,9 +42,10 @@ pub(crate) struct Command {
     run: fn(&mut Act, &Args) -> Result<Value>,
 }
 
-pub(crate) const FAMILIES: [(&str, &[Command]); 14] = [
+pub(crate) const FAMILIES: [(&str, &[Command]); 15] = [
     ("The game", session::COMMANDS),
     ("Players", players::COMMANDS),
+    ("Chat", chat::COMMANDS),
     ("Maps", maps::COMMANDS),
     ("Tokens", tokens::COMMANDS),
     ("Moving", moves::COMMANDS),
@@ -58,8 +60,13 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 14] = [
     ("Portals", portals::COMMANDS),
 ];
 
-/// These work while the GM's map lacks its pack, since they are how that is mended.
-const NEED_NO_PACK: [&str; 10] = [
+/// These work while the GM's map lacks its pack, since they are how that is mended, or cannot wait.
+const NEED_NO_PACK: [&str; 15] = [
+    "say",
+    "whisper",
+    "player list",
+    "player invite",
+    "player remove",
     "help",
     "as",
     "save copy",

@@ -54,6 +54,17 @@ pub(super) const COMMANDS: &[Command] = &[
             Ok(Value::Null)
         },
     },
+    Command {
+        usage: "pull X,Y",
+        about: "Brings the view of everyone on the map to a spot, and flashes it. It reveals nothing there.",
+        example: "pull 10,4",
+        is_gms: true,
+        run: |act, args| {
+            let (at, map, colour) = (args.word("X,Y").point()?, act.map()?, act.game().colour_of(act.who));
+            act.events.extend([Event::Pull { at, map }, Event::Ping { at, map, colour }]);
+            Ok(Value::Null)
+        },
+    },
 ];
 
 fn points(args: &Args) -> Result<Vec<DVec2>> {
@@ -81,8 +92,7 @@ fn walk(act: &mut Act, args: &Args) -> Result<Value> {
     act.step.walks = check_walks(act, walks)?;
     for ((id, token), walk) in tokens.into_iter().zip(act.step.walks.clone()) {
         let Segment { from, to } = walk.steps().last().unwrap_or(Segment { from: token.at, to: token.at });
-        let facing = (to - from).to_angle().to_degrees().rem_euclid(360.0).round();
-        act.put(Record::Token(id, Some(Token { at: to, facing, ..token })))?;
+        act.put(Record::Token(id, Some(Token { at: to, facing: crate::walk::facing(from, to), ..token })))?;
     }
     act.touch(lead_id)?;
     act.note_move(lead_id)?;

@@ -6,13 +6,15 @@ use farscroll_world::{Mask, tidy};
 use glam::DVec2;
 use serde_json::{Value, json};
 
-use super::{Command, fog, walls};
+use super::{Command, walls};
 use crate::act::{Act, check_room};
 use crate::error::Result;
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word};
-use crate::{Audience, Overlay, OverlayId, Shape, colour_text, limits, pictures};
+use crate::{Audience, Knowledge, Overlay, OverlayId, Person, Shape, colour_text, limits, pictures};
 
+/// Each person's overlays are numbered in a range this long, so that no number tells of anyone else's.
+const RANGE: u32 = 100_000;
 const SIZES: std::ops::RangeInclusive<f64> = 0.01..=limits::LENGTH;
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -128,7 +130,7 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "overlay list",
-        about: "Lists the overlays that you know of on your map.",
+        about: "Lists the overlays that you know of on your map, with the number of each that you may change.",
         example: "overlay list",
         is_gms: false,
         run: list,
@@ -191,23 +193,59 @@ fn add(act: &mut Act, args: &Args, at: DVec2, shape: Shape) -> Result<Value> {
     let (game, author) = (act.game(), act.who);
     check_room("overlays", game.overlays.len() + 1, limits::OVERLAYS)?;
     if !act.is_gm() {
-        let theirs = game.overlays.values().filter(|overlay| overlay.author == author).count();
-        check_room("overlays of yours", theirs + 1, limits::OVERLAYS_PER_PLAYER)?;
+        let theirs =
+            game.overlays.values().filter(|overlay| overlay.author == author).map(|overlay| &overlay.shape);
+        check_room("overlays of yours", theirs.clone().count() + 1, limits::OVERLAYS_PER_PLAYER)?;
+        let points = |shape: &Shape| if let Shape::Drawing { points, .. } = shape { points.len() } else { 0 };
+        check_room(
+            "points in your drawings",
+            theirs.chain([&shape]).map(points).sum(),
+            limits::POINTS_PER_PLAYER,
+        )?;
     }
     let hidden = act.is_gm() && matches!(shape, Shape::Note { .. } | Shape::Sound { .. });
     let mut overlay = Overlay { map: act.map()?, author, at, colour: game.colour_of(author), hidden, shape };
     read(act, args, &mut overlay)?;
-    let number = act.count(Setting::LastOverlay)?;
+    let number = next_number(act)?;
     act.put(Record::Overlay(OverlayId(number), Some(overlay))).map(|()| json!({ "number": number }))
+}
+
+fn last_number(who: Person, number: Option<u32>) -> Record {
+    match who {
+        Person::Gm => Record::Setting(Setting::LastOverlay, number),
+        Person::Player(id) => Record::OverlayNumber(id, number),
+    }
+}
+
+/// Gives someone a range of numbers, and returns the one before its first.
+pub(super) fn start_range(act: &mut Act, who: Person) -> Result<u32> {
+    let game = act.game();
+    let range = game.setting(Setting::LastOverlayRange).max(game.setting(Setting::LastOverlay) / RANGE) + 1;
+    check_room("ranges of overlay numbers", range as usize, (i32::MAX as u32 / RANGE - 1) as usize)?;
+    act.put_quietly(Record::Setting(Setting::LastOverlayRange, Some(range)))?;
+    act.put_quietly(last_number(who, Some(range * RANGE))).map(|()| range * RANGE)
+}
+
+fn next_number(act: &mut Act) -> Result<u32> {
+    let last = match act.who {
+        Person::Gm => Some(act.game().setting(Setting::LastOverlay)),
+        Person::Player(id) => act.game().overlay_numbers.get(&id).copied(),
+    };
+    let last = last.filter(|last| last % RANGE != RANGE - 1).map_or_else(|| start_range(act, act.who), Ok)?;
+    act.put_quietly(last_number(act.who, Some(last + 1))).map(|()| last + 1)
 }
 
 fn list(act: &mut Act, _: &Args) -> Result<Value> {
     let (map, audience) = (act.map()?, Audience::from(act.who));
-    let explored =
-        if act.is_gm() { Mask::default() } else { act.table.explored(map, audience, fog::everywhere())? };
+    let explored = if act.is_gm() {
+        Mask::default()
+    } else {
+        act.table.explored(map, audience, crate::fog::everywhere())?
+    };
     let entry = |(id, overlay): (OverlayId, &Overlay)| {
+        let id = overlay.obeys(act.who).then_some(id);
         let is_partly_hidden =
-            matches!(overlay.shape, Shape::Drawing { .. } | Shape::Prop { .. }) && !overlay.obeys(act.who);
+            matches!(overlay.shape, Shape::Drawing { .. } | Shape::Prop { .. }) && id.is_none();
         let mut entry = json!(overlay.shape);
         if is_partly_hidden {
             // Fog may cover any part of it.

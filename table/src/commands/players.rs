@@ -7,8 +7,9 @@ use crate::act::{Act, check_room};
 use crate::error::Result;
 use crate::game::Record;
 use crate::history::Stack;
+use crate::invites::new_secret;
 use crate::language::{Args, Word};
-use crate::{Person, Player, PlayerId, Refusal, colour_text, limits};
+use crate::{Hosting, Person, Player, PlayerId, colour_text, limits};
 
 /// For new players, in turn.
 const PALETTE: [[u8; 3]; 8] = [
@@ -25,10 +26,19 @@ const PALETTE: [[u8; 3]; 8] = [
 pub(super) const COMMANDS: &[Command] = &[
     Command {
         usage: "player add NAME [--colour COLOUR]",
-        about: "Adds a player. The reply holds their invite, which is a secret. It cannot be undone.",
+        about: "Adds a player. The reply holds their invite, which is a secret. It has no address until the game has \
+                been hosted. It cannot be undone.",
         example: "player add Alice",
         is_gms: true,
         run: add,
+    },
+    Command {
+        usage: "player invite PLAYER|gm [--renew]",
+        about: "Gives an invite. `others` are the same for the host's other addresses. --renew makes a new one: the \
+                old one stops working, and whoever is using it is disconnected. That cannot be undone.",
+        example: "player invite Alice --renew",
+        is_gms: true,
+        run: invite,
     },
     Command {
         usage: "player set PLAYER [--name NAME] [--colour COLOUR]",
@@ -52,13 +62,12 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "player list",
-        about: "Lists the players.",
+        about: "Lists the players, and says who is connected.",
         example: "player list",
         is_gms: false,
         run: |act, _| {
-            let entry =
-                |player: &Player| json!({ "name": player.name, "colour": colour_text(player.colour) });
-            Ok(act.game().players.values().map(entry).collect())
+            let entry = |(id, player): (&PlayerId, &Player)| json!({ "name": player.name, "colour": colour_text(player.colour), "connected": act.game().connected.contains(id) });
+            Ok(act.game().players.iter().map(entry).collect())
         },
     },
 ];
@@ -83,13 +92,28 @@ fn add(act: &mut Act, args: &Args) -> Result<Value> {
     check_room("players", count + 1, limits::PLAYERS)?;
     let mut colour = PALETTE[count % PALETTE.len()];
     args.set("--colour", &mut colour, Word::colour)?;
-    let mut secret = [0; 18];
-    getrandom::fill(&mut secret).map_err(|cause| Refusal::new(format!("no invite can be made: {cause}")))?;
-    let invite = base64_simd::URL_SAFE_NO_PAD.encode_to_string(secret);
-    let id = PlayerId(act.new_id()?);
+    let (invite, id) = (new_secret()?, PlayerId(act.new_id()?));
     act.can_be_undone = false;
-    act.put(Record::Player(id, Some(Player { name, colour, invite: invite.clone() })))?;
-    Ok(json!({ "invite": invite }))
+    act.put(Record::Player(id, Some(Player { name, colour, invite })))?;
+    super::overlays::start_range(act, Person::Player(id))?;
+    Ok(json!({ "invite": act.game().invites(Person::Player(id)).first() }))
+}
+
+fn invite(act: &mut Act, args: &Args) -> Result<Value> {
+    let word = args.word("PLAYER|gm");
+    let who = if word.is("gm") { Person::Gm } else { Person::Player(act.player(word)?) };
+    if args.has("--renew") || act.game().secret_of(who).is_none() {
+        let (game, invite) = (act.game(), new_secret()?);
+        act.put_quietly(match who {
+            Person::Player(id) => Record::Player(id, Some(Player { invite, ..game.players[&id].clone() })),
+            Person::Gm => Record::Hosting(
+                (),
+                Some(Hosting { gm_invite: invite, ..game.hosting().cloned().unwrap_or_default() }),
+            ),
+        })?;
+    }
+    let invites = act.game().invites(who);
+    Ok(json!({ "invite": invites.first(), "others": invites.get(1..) }))
 }
 
 fn remove(act: &mut Act, args: &Args) -> Result<Value> {
@@ -106,6 +130,7 @@ fn remove(act: &mut Act, args: &Args) -> Result<Value> {
     }
     act.can_be_undone = false;
     act.put(Record::Player(id, None))?;
+    act.put(Record::OverlayNumber(id, None))?;
     [false, true]
         .into_iter()
         .try_for_each(|undone| Stack { who: Person::Player(id), undone }.clear(&act.table.store))?;

@@ -11,7 +11,7 @@ use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word, fold};
 use crate::token::split_number;
-use crate::{PictureId, PlayerId, Token, TokenId, Torch, colour_text, limits, pictures};
+use crate::{Knowledge, PictureId, PlayerId, Token, TokenId, Torch, colour_text, limits, pictures};
 
 /// For tokens with no owner. They are darker than the players' colours, so that nobody takes one for a friend.
 const PALETTE: [[u8; 3]; 6] =
@@ -93,8 +93,8 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "token show TOKEN",
-        about: "Describes a token, with its chunk and its offset there. Of one that they merely see, a player gets \
-                only its name, place, size, colour and markers.",
+        about: "Describes a token. The GM also gets its map, its chunk and its offset there. Of one that they \
+                merely see, a player gets only its name, place, size, colour and markers.",
         example: "token show \"Old Tom\"",
         is_gms: false,
         run: show,
@@ -274,7 +274,7 @@ fn show(act: &mut Act, args: &Args) -> Result<Value> {
     if !token.is_open_to(act.who.into()) {
         return Ok(value);
     }
-    let (placed, chunk) = act.table.scenery(token.map)?.chunk_at(token.at)?.unzip();
+    let (placed, chunk) = act.table.scenery(token.map)?.chunk_at(token.at)?.filter(|_| act.is_gm()).unzip();
     let offset = placed.map(|placed| {
         farscroll_world::tidy(placed.placement.world_from_chunk().inverse().transform_point2(token.at))
     });
@@ -284,7 +284,7 @@ fn show(act: &mut Act, args: &Args) -> Result<Value> {
     };
     let light = |Torch { bright, dim, colour, cone }| json!({ "bright": bright, "dim": dim, "colour": colour_text(colour), "cone": cone });
     let more = json!({
-        "map": game.maps[&token.map].name,
+        "map": act.is_gm().then(|| &game.maps[&token.map].name),
         "chunk": chunk.map(|chunk| chunk.name.clone()),
         "offset": offset,
         "picture": token.picture.is_some(),

@@ -8,6 +8,7 @@ mod values;
 mod words;
 
 pub use complete::Completion;
+pub(crate) use complete::complete;
 pub(crate) use farscroll_world::fold;
 pub(crate) use grammar::{Args, Grammar, find};
 pub(crate) use help::help;

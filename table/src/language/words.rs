@@ -46,6 +46,24 @@ pub fn is_blank(line: &str) -> bool {
     line.trim_start_matches(is_space).chars().next().is_none_or(|first| first == '#')
 }
 
+/// What follows any `!N` and `as PLAYER`.
+fn command_in(words: &[Word]) -> &[Word] {
+    let is_number = |word: &Word| !word.is_quoted && word.text.starts_with('!');
+    match &words[usize::from(words.first().is_some_and(is_number))..] {
+        [first, _, rest @ ..] if first.is("as") => rest,
+        words => words,
+    }
+}
+
+/// Whether the rest of the line is what someone says, in which no letter has a meaning of its own.
+fn starts_speech(words: &[Word]) -> bool {
+    match command_in(words) {
+        [verb] => ["say", "gm", "roll", "gmroll"].iter().any(|name| verb.is(name)),
+        [verb, _] => verb.is("whisper"),
+        _ => false,
+    }
+}
+
 /// The words of a line, and whether the last lacks its closing quote.
 pub(super) fn split(line: &str) -> (Vec<Word>, bool) {
     let (mut words, mut rest): (Vec<Word>, _) = (Vec::new(), line);
@@ -54,8 +72,15 @@ pub(super) fn split(line: &str) -> (Vec<Word>, bool) {
         let (start, Some(first)) = (line.len() - rest.len(), rest.chars().next()) else {
             return (words, false);
         };
-        if let Some(&(_, close)) = QUOTES.iter().find(|&&(open, _)| open == first) {
-            let (text, after) = unquote(&rest[first.len_utf8()..], close);
+        let in_quotes = QUOTES.iter().find(|&&(open, _)| open == first);
+        let in_quotes = in_quotes.map(|&(_, close)| unquote(&rest[first.len_utf8()..], close));
+        if starts_speech(&words) {
+            let whole = in_quotes.filter(|(_, after)| after.is_some_and(|after| after.trim().is_empty()));
+            let text = whole.map_or_else(|| rest.trim_end().to_owned(), |(text, _)| text);
+            words.push(Word { text, span: start..line.len(), is_quoted: true });
+            return (words, false);
+        }
+        if let Some((text, after)) = in_quotes {
             rest = after.unwrap_or_default();
             words.push(Word { text, span: start..line.len() - rest.len(), is_quoted: true });
             if after.is_none() {
@@ -89,7 +114,12 @@ pub(super) fn split(line: &str) -> (Vec<Word>, bool) {
                 (x.text, x.span.end) = (x.text.clone() + text, span.end);
             }
             _ => {
-                let text = option.map_or(text.to_owned(), |name| format!("--{}", name.to_lowercase()));
+                let text = match text.strip_prefix('/').filter(|_| command_in(&words).is_empty()) {
+                    Some("r" | "R") => "roll".to_owned(),
+                    Some("w" | "W") => "whisper".to_owned(),
+                    Some(name) => name.to_owned(),
+                    None => option.map_or(text.to_owned(), |name| format!("--{}", name.to_lowercase())),
+                };
                 words.push(Word { text, span, is_quoted: false });
             }
         }

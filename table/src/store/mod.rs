@@ -16,11 +16,11 @@ use crate::{Error, Game, Refusal};
 use lock::Lock;
 
 /// The newest game format, which this build writes.
-const FORMAT: i32 = 2;
+const FORMAT: i32 = 3;
 /// "FSGM", which tells a game from any other SQLite file.
 const APPLICATION_ID: i32 = 0x4653_474d;
 /// Each table's name, its count of columns, and their definition.
-const TABLES: [(&str, usize, &str); 6] = [
+const TABLES: [(&str, usize, &str); 8] = [
     ("records", 2, "(key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID"),
     (
         "fog",
@@ -42,6 +42,12 @@ const TABLES: [(&str, usize, &str); 6] = [
         "ground",
         6,
         "(map INTEGER, y INTEGER, x INTEGER, key TEXT, can_shift INTEGER NOT NULL, record TEXT NOT NULL, PRIMARY KEY (map, y, x, key))",
+    ),
+    ("chat", 4, "(number INTEGER PRIMARY KEY, sender INTEGER, receiver INTEGER, message TEXT NOT NULL)"),
+    (
+        "clients",
+        3,
+        "(number INTEGER PRIMARY KEY, person INTEGER NOT NULL, client INTEGER NOT NULL, UNIQUE (person, client))",
     ),
 ];
 

@@ -213,7 +213,13 @@ pub fn bench(
     let mut screen = Offscreen::new(subject, SCREEN, GpuChoice::default())?;
     loop {
         let shot = flight.start_frame(screen.stage.land());
-        let path = screen.game.as_mut().map(|(_, live)| flight.play(&mut live.table)).transpose()?.flatten();
+        let path = screen
+            .game
+            .as_mut()
+            .and_then(|(_, live)| live.known.table_mut())
+            .map(|table| flight.play(table))
+            .transpose()?
+            .flatten();
         let frame = screen.draw(&shot, &Hand { sketch: path.as_ref(), ..Hand::default() })?;
         let lens = screen.game.as_ref().map(|(lens, _)| lens);
         if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry, screen.stage.land(), lens)? {

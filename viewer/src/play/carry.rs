@@ -37,7 +37,7 @@ impl Carried {
 
     /// The chunk under a point, if it was laid by hand.
     pub(super) fn lift(play: &mut Play, pointer: &Pointer, at: DVec2) -> Option<Self> {
-        let scenery = play.live.table.scenery(pointer.map).ok()?;
+        let scenery = play.live.known.scenery(pointer.map).ok()?;
         let (placed, chunk) =
             scenery.chunk_at(at).ok()?.filter(|(placed, _)| matches!(placed.site, Site::Piece { .. }))?;
         let (pack, id) = scenery.land().shelf().find(placed.placement.chunk);
@@ -59,7 +59,7 @@ impl Carried {
     }
 
     fn sketch(&self, play: &mut Play, pointer: &Pointer) -> Option<Sketch> {
-        let (scenery, centre) = (play.live.table.scenery(pointer.map).ok()?, self.centre(pointer));
+        let (scenery, centre) = (play.live.known.scenery(pointer.map).ok()?, self.centre(pointer));
         let ways = self.way.map_or_else(|| self.chunk.orientations(), |way| vec![way]);
         let middle = |way: Orientation| way.matrix() * self.chunk.outline.bounds().centre();
         let fit = match (scenery.land().labyrinth(), &self.origin) {
@@ -117,8 +117,6 @@ pub(super) fn follow(play: &mut Play, pointer: Option<&Pointer>, map: &Response)
     } else if let Some(pointer) = pointer {
         let is_labyrinth = play.game().maps[&pointer.map].maze.is_some();
         play.sketch = None;
-        if play.command(&carried.command(pointer, is_labyrinth)).is_some() {
-            play.chosen = None;
-        }
+        play.command_then(&carried.command(pointer, is_labyrinth), |play, _| play.chosen = None);
     }
 }

@@ -4,18 +4,17 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use egui::text::LayoutJob;
-use egui::{Color32, Event, FontId, Key, Modifiers, RichText, Stroke, TextFormat, Ui};
-use farscroll_table::{Completion, Person, Reply, shortened};
+use egui::{Event, FontId, Key, Modifiers, RichText, Stroke, TextFormat, Ui};
+use farscroll_table::{Completion, Reply, shortened};
 use serde_json::Value;
 
 use super::Play;
 use crate::dialog::select;
-use crate::panels::{ERROR, TEXT};
+use crate::panels::{ERROR, FAINT, TEXT};
 
 const MOST_ENTRIES: usize = 300;
 /// Letters of a line or a reply that are shown.
 const LONGEST: usize = 4000;
-const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 
 struct Entry {
     line: String,
@@ -150,7 +149,8 @@ impl Entry {
 
 pub(super) fn show(play: &mut Play, ui: &mut Ui) {
     let window = ui.ctx().viewport_rect();
-    ui.set_width((window.width() - 220.0).clamp(300.0, 620.0));
+    let taken = if play.chat.is_open { 440.0 } else { 220.0 };
+    ui.set_width((window.width() - taken).clamp(300.0, 620.0));
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
     ui.style_mut().interaction.selectable_labels = true;
     let height = (window.height() * 0.22).min(240.0);
@@ -191,11 +191,11 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
     }
     console.is_open &= !(field.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)));
     console.tabbed.take_if(|(_, text)| *text != console.text);
-    let revision = play.live.table.revision();
+    let revision = play.live.known.revision();
     let is_stale = console.completion.0 != console.text || console.completion.1 != revision;
     if console.tabbed.is_none() && (is_stale || console.text.is_empty()) {
-        console.completion =
-            (console.text.clone(), revision, play.live.table.complete(Person::Gm, &console.text));
+        let who = play.live.known.person();
+        console.completion = (console.text.clone(), revision, play.live.known.complete(who, &console.text));
     }
     let Completion { choices, usage, .. } = &console.completion.2;
     for hint in [usage.unwrap_or("Tab completes. Up and Down go through the history."), &choices.join("  ")] {
@@ -207,9 +207,13 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
         Key::Enter => {
             console.recalled = None;
             let line = std::mem::take(&mut console.text);
-            if !farscroll_table::is_blank(&line) && play.run(line.trim()).is_err() {
-                // The log shows the refusal. The rest of a paste may depend on the line.
-                play.console.typed_ahead.retain(|event| !matches!(event, Event::Paste(_)));
+            if !farscroll_table::is_blank(&line) {
+                // The log shows a refusal. The rest of a paste may depend on the line.
+                play.run(line.trim(), |play, outcome| {
+                    play.console
+                        .typed_ahead
+                        .retain(|event| outcome.is_ok() || !matches!(event, Event::Paste(_)));
+                });
             }
         }
         _ => console.recall(key == Key::ArrowUp),

@@ -84,7 +84,7 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         gesture.as_ref().zip(latest.as_ref()).and_then(|(gesture, pointer)| sketch(play, gesture, pointer));
     play.gesture = gesture;
     if let Some(Chosen::Chunk(at)) = play.chosen.filter(|_| play.sketch.is_none()) {
-        let under = play.live.table.scenery(lens.map).ok().and_then(|scenery| scenery.chunk_at(at).ok()?);
+        let under = play.live.known.scenery(lens.map).ok().and_then(|scenery| scenery.chunk_at(at).ok()?);
         let outline = under.map(|(placed, chunk)| chunk.outline.placed(&placed.placement));
         play.sketch =
             outline.map(|outline| Sketch::Chunk { outline, picture: None, joins: Vec::new(), fits: true });
@@ -144,9 +144,12 @@ fn press(play: &mut Play, pointer: &Pointer) {
         if let Some(door) = pointer.door(play) {
             let verb = if door.state == DoorState::Open { "close" } else { "open" };
             let middle = door.segment().middle();
-            if play.command(&format!("door {verb} {}", point_text(middle))).is_none() && play.is_gm() {
-                play.chosen = Some(Chosen::Door(middle));
-            }
+            play.try_command(&format!("door {verb} {}", point_text(middle)), move |play, outcome| {
+                if let Err(refusal) = outcome {
+                    play.say(refusal, true);
+                    play.chosen = play.is_gm().then_some(Chosen::Door(middle)).or(play.chosen);
+                }
+            });
             return;
         } else if let Some(id) = token {
             holds = Held::Token(id);

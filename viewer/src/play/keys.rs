@@ -59,14 +59,15 @@ fn step(play: &mut Play, key: Key, is_repeat: bool) {
     else {
         return;
     };
+    let from = play.live.destination(id).unwrap_or(token.at);
     // A held key repeats faster than a token walks.
-    if is_repeat && play.live.on_its_way(id).is_some_and(|at| at.distance(token.at) > 0.5) {
+    if is_repeat && play.live.on_its_way(id).is_some_and(|at| at.distance(from) > 0.5) {
         return;
     }
     let held = STEPS
         .iter()
         .filter(|&&(arrow, _)| arrow == key || is_repeat && play.ui.input(|input| input.key_down(arrow)));
-    let to = token.at + held.map(|&(_, step)| step).sum::<DVec2>();
+    let to = from + held.map(|&(_, step)| step).sum::<DVec2>();
     let is_free = play.game().maps[&token.map].grid == Grid::Off;
     outcome::move_selection(play, id, &[to], is_free);
 }
@@ -80,18 +81,19 @@ pub(super) fn remove(play: &mut Play) {
         None if play.selection.is_empty() => return,
         None => format!("token remove {}", play.names(&play.selection)),
     };
-    if play.command(&line).is_some() {
-        play.chosen = None;
-    }
+    play.command_then(&line, |play, _| play.chosen = None);
 }
 
 pub(super) fn duplicate(play: &mut Play) {
-    if !play.selection.is_empty()
-        && let Some(names) = play.command(&format!("token copy {}", play.names(&play.selection)))
-    {
-        let copies =
-            names.as_array().into_iter().flatten().filter_map(|name| play.game().token_named(name.as_str()?));
-        play.select(copies.collect());
+    if !play.selection.is_empty() {
+        play.command_then(&format!("token copy {}", play.names(&play.selection)), |play, names| {
+            let copies = names
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|name| play.game().token_named(name.as_str()?));
+            play.select(copies.collect());
+        });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use farscroll_table::BUILT_IN;
+use farscroll_table::{BUILT_IN, Table};
 use farscroll_world::Pack;
 
 use super::Play;
@@ -33,8 +33,14 @@ impl Source {
 impl Play {
     /// The game's own first.
     pub(super) fn sources(&mut self) -> Vec<Source> {
-        let in_game =
-            self.live.table.all_packs().into_iter().map(|(saved, pack)| Source { word: saved.word(), pack });
+        let in_game = self
+            .live
+            .known
+            .table_mut()
+            .map(Table::all_packs)
+            .into_iter()
+            .flatten()
+            .map(|(saved, pack)| Source { word: saved.word(), pack });
         let mut sources: Vec<Source> = in_game.collect();
         let built_in = crate::builtin().ok().map(|pack| Source { word: BUILT_IN.to_owned(), pack });
         for other in self.library.opened.iter().cloned().chain(built_in) {
@@ -69,7 +75,8 @@ impl Play {
             }
         });
         if let Some(path) = library.picker.as_ref().and_then(Picker::answer) {
-            let game = self.live.table.path().map(|_| self.live.table.folder().to_owned());
+            let game =
+                self.live.known.table().and_then(|table| table.path().map(|_| table.folder().to_owned()));
             library.picker = None;
             library.opening =
                 path.map(|path| Opening::start(path, Default::default(), game, ui.ctx().clone()));

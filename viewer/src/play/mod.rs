@@ -21,7 +21,7 @@ use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 
 use crate::dialog::{Picker, Prompt};
-use crate::scene::{Hand, Live, Sketch};
+use crate::scene::{Hand, Live, Sketch, Whereabouts};
 use crate::showing::{Showing, frame_seconds};
 use crate::tv::Tv;
 use crate::{Framing, controls};
@@ -30,7 +30,7 @@ use carry::Carried;
 use console::Console;
 use gesture::Gesture;
 use library::Library;
-use panels::{Draft, Panel};
+use panels::{Chat, Draft, Hosting, Panel};
 use thumbnails::Thumbnails;
 use tools::{Brush, Tool};
 
@@ -86,6 +86,12 @@ pub(crate) struct Play {
     /// Whether the GM has changed anything, as opposed to a player walking about.
     is_edited: bool,
     console: Console,
+    chat: Chat,
+    hosting: Hosting,
+    /// The commands that have yet to be answered, by number.
+    awaited: FxHashMap<i64, commands::Awaited>,
+    /// The token that whoever sits here last used.
+    used: Option<TokenId>,
     prompt: Option<(Prompt, Finish)>,
     picker: Option<(Picker, Finish)>,
     toast: Option<Toast>,
@@ -97,27 +103,34 @@ pub(crate) struct Play {
 }
 
 impl Play {
-    pub(crate) fn new(ui: &egui::Context, mut table: Table, framing: Framing) -> Self {
-        let (game, gm) = (table.game(), Audience::Gm);
-        let (last, here) = (game.token_of(gm), game.map_of(gm));
-        if let Some(token) = last.map(|id| &game.tokens[&id]).filter(|token| Some(token.map) != here) {
-            // If this fails, the game opens where the GM last was.
-            table.run(Person::Gm, &format!("token use {}", quoted(&token.name)));
-        }
-        let here = table.game().map_of(gm);
-        let elsewhere = table.missing_packs().into_iter().filter(|(map, _)| Some(*map) != here);
+    pub(crate) fn new(ui: &egui::Context, mut known: Whereabouts, framing: Framing) -> Self {
+        let (game, audience, is_joined) =
+            (known.game(), Audience::from(known.person()), known.guest().is_some());
+        let (last, here) = (game.token_of(audience), game.map_of(audience));
+        let away = last
+            .map(|id| &game.tokens[&id])
+            .filter(|token| Some(token.map) != here)
+            .map(|token| quoted(&token.name));
+        // If this fails, the game opens where the GM last was.
+        known.table_mut().zip(away).map(|(table, name)| table.run(Person::Gm, &format!("token use {name}")));
+        let (here, missing) = (known.game().map_of(audience), known.table_mut().map(Table::missing_packs));
+        let elsewhere = missing.into_iter().flatten().filter(|(map, _)| Some(*map) != here);
         Self {
             notices: elsewhere.map(|(_, problem)| (problem, true)).collect(),
-            live: Live::new(table),
+            chat: Chat::new(is_joined),
+            hosting: Hosting::of(known.game()),
+            awaited: FxHashMap::default(),
+            used: last,
+            live: Live::new(known),
             tv: None,
-            audience: gm,
+            audience,
             selection: last.into_iter().collect(),
             chosen: None,
             tool: Tool::Select,
             brush: Brush::default(),
             gesture: None,
             sketch: None,
-            follows: false,
+            follows: is_joined && audience != Audience::Gm,
             look_at: None,
             views: here.map(|map| (map, framing)).into_iter().collect(),
             trouble: None,
@@ -141,7 +154,7 @@ impl Play {
     }
 
     fn game(&self) -> &farscroll_table::Game {
-        self.live.table.game()
+        self.live.known.game()
     }
 
     /// Whose rights the mouse has.
@@ -176,7 +189,7 @@ impl Play {
 
     /// Whether it has a file, or holds work of the GM's.
     pub(crate) fn is_worth_keeping(&self) -> bool {
-        self.is_edited || self.live.table.path().is_some()
+        self.is_edited || self.live.known.table().is_some_and(|table| table.path().is_some())
     }
 
     /// Carries on in a copy of the game.
@@ -185,13 +198,18 @@ impl Play {
             format!("It now saves itself in {}", table.path().unwrap_or(table.folder()).display()),
             false,
         );
-        (self.live, self.draft) = (Live::new(table), None);
+        self.live
+            .known
+            .here()
+            .into_iter()
+            .zip([table])
+            .for_each(|(here, table)| here.hall_mut().replace(table));
+        self.draft = None;
     }
 
     fn say(&mut self, text: String, is_error: bool) {
-        let mut letters = text.chars();
-        let text = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        self.toast = Some(Toast { text, is_error, until: self.now() + TOAST_SECONDS });
+        self.toast =
+            Some(Toast { text: crate::panels::sentence(&text), is_error, until: self.now() + TOAST_SECONDS });
     }
 
     fn select(&mut self, tokens: Vec<TokenId>) {
@@ -200,10 +218,19 @@ impl Play {
 
     /// Switches to a token, on whatever map.
     fn go_to(&mut self, id: TokenId) {
-        if self.command(&format!("token use {}", self.names(&[id]))).is_some() {
-            self.select(vec![id]);
-            self.look_at = Some(self.game().tokens[&id].at);
-        }
+        self.go_with(id, vec![id]);
+    }
+
+    /// The same, with others selected too.
+    fn go_with(&mut self, id: TokenId, selection: Vec<TokenId>) {
+        self.command_then(&format!("token use {}", self.names(&[id])), move |play, _| {
+            play.select(selection);
+            play.look_at = play.live.destination(id);
+        });
+    }
+
+    pub(crate) fn shows_chat(&self) -> bool {
+        self.chat.is_open
     }
 
     pub(crate) fn look_through(&mut self, audience: Audience) {
@@ -218,12 +245,12 @@ impl Play {
     /// Adds a pack that is ready, and goes to its map.
     pub(crate) fn add_map(&mut self, pack: &std::path::Path) {
         self.look_through(Audience::Gm);
-        if let Some(value) = self.command(&format!("pack add {}", quoted(&pack.to_string_lossy()))) {
+        self.command_then(&format!("pack add {}", quoted(&pack.to_string_lossy())), |play, value| {
             let name = value["map"].as_str().unwrap_or_default();
-            self.command(&format!("map use {}", quoted(name)));
-            self.say(format!("{name} is added. Players see none of it until you bring them here."), false);
-            self.panel = Some(Panel::Maps);
-        }
+            play.command(&format!("map use {}", quoted(name)));
+            play.say(format!("{name} is added. Players see none of it until you bring them here."), false);
+            play.panel = Some(Panel::Maps);
+        });
     }
 
     /// Sends the camera to the token in use. Returns whether there is one here.
@@ -298,16 +325,28 @@ impl Play {
             {
                 showing.rig.keep_in_view(at, if self.follows { 0.0 } else { 0.9 });
             }
+            if let Whereabouts::Afar(guest) = &mut self.live.known {
+                guest.client.look_at(showing.rig.camera().world_rect());
+            }
         }
         self.keep_time();
     }
 
+    /// For the start of each frame: takes in what has happened since the last.
+    pub(crate) fn catch_up(&mut self, showing: &mut Option<Showing>, screen: UVec2) {
+        self.live.catch_up();
+        self.take_heard();
+        self.follow_the_game(showing, screen);
+    }
+
     /// Any command may have taken away what is chosen or shown.
     pub(crate) fn follow_the_game(&mut self, showing: &mut Option<Showing>, screen: UVec2) {
-        if matches!(self.audience, Audience::Player(player) if !self.game().players.contains_key(&player)) {
-            self.audience = Audience::Gm;
+        let is_gone =
+            matches!(self.audience, Audience::Player(player) if !self.game().players.contains_key(&player));
+        if is_gone || self.live.known.guest().is_some() {
+            self.audience = self.live.known.person().into();
         }
-        let (map, audience, game) = (self.map(), Audience::from(self.who()), self.live.table.game());
+        let (map, audience, game) = (self.map(), Audience::from(self.who()), self.live.known.game());
         self.selection.retain(|id| {
             game.tokens.get(id).is_some_and(|token| Some(token.map) == map && token.is_open_to(audience))
         });
@@ -317,15 +356,17 @@ impl Play {
             showing.as_ref().and_then(|shown| Some((shown.lens.as_ref()?, shown.rig.camera())))
             && Some(lens.map) != map
         {
-            self.views.insert(
-                lens.map,
-                Framing { centre: Some(camera.centre), zoom: Some(camera.zoom), ..Framing::default() },
-            );
+            // A joined player comes back to wherever their token now is.
+            let centre = Some(camera.centre).filter(|_| self.live.known.person() == Person::Gm);
+            self.views.insert(lens.map, Framing { centre, zoom: Some(camera.zoom), ..Framing::default() });
             (self.chosen, self.gesture, self.sketch, self.browser) = (None, None, None, None);
         }
         let Some(map) = map else {
-            (*showing, self.trouble) =
-                (None, Some("This player has no token, so they see nothing.".to_owned()));
+            let text = match self.live.known.guest() {
+                Some(_) => "You have joined. The map shows once the GM gives you a token.",
+                None => "This player has no token, so they see nothing.",
+            };
+            (*showing, self.trouble) = (None, Some(text.to_owned()));
             return;
         };
         let framing = self.views.get(&map).copied().unwrap_or_default();
@@ -338,7 +379,7 @@ impl Play {
         let now = self.now();
         self.toast.take_if(|toast| toast.until <= now);
         if self.settle_at.take_if(|when| *when <= now).is_some() {
-            self.live.table.settle();
+            self.live.known.table().into_iter().for_each(Table::settle);
         }
         for when in self.settle_at.into_iter().chain(self.toast.as_ref().map(|toast| toast.until)) {
             self.ui.request_repaint_after(Duration::from_secs_f64(when - now + 0.05));

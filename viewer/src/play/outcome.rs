@@ -1,9 +1,9 @@
 //! What a gesture would do, drawn while it goes on, and the one command that it ends in.
 
 use farscroll_table::{
-    Overlay, OverlayId, Shape, TokenId, Walk, colour_text, point_text, quoted, route, snap,
+    Grid, Overlay, OverlayId, Shape, TokenId, Walk, colour_text, point_text, quoted, route, snap,
 };
-use farscroll_world::{Rect, Segment, limits::RANGE};
+use farscroll_world::{Rect, Segment, limits::RANGE, tidy};
 use glam::DVec2;
 
 use super::gesture::{Gesture, Held};
@@ -15,11 +15,10 @@ use crate::scene::Sketch;
 /// Where a route starts, the points that it is sent to, and the size that it snaps as.
 fn waypoints(play: &Play, gesture: &Gesture, pointer: &Pointer) -> Option<(DVec2, Vec<DVec2>, Option<f64>)> {
     let (start, size, grip) = match gesture.holds {
-        Held::Token(id) => play
-            .game()
-            .tokens
-            .get(&id)
-            .map(|token| (Some(token.at), token.size, token.at - gesture.points[0]))?,
+        Held::Token(id) => {
+            let at = play.live.destination(id)?;
+            (Some(at), play.game().tokens[&id].size, at - gesture.points[0])
+        }
         _ => (None, 1.0, DVec2::ZERO),
     };
     // On the grid a small token goes to the square under the pointer, wherever it was taken hold of.
@@ -74,11 +73,10 @@ pub(super) fn sketch(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> O
             let mut text = format!("{} {}", board.in_units(squares), board.units);
             let (mut ghosts, mut is_blocked) = (Vec::new(), false);
             for id in play.selection.clone().into_iter().filter(|_| gesture.holds != Held::Nothing) {
-                let (offset, size) =
-                    play.game().tokens.get(&id).map(|token| (token.at - start, token.size))?;
+                let (offset, size) = (play.live.destination(id)? - start, play.game().tokens[&id].size);
                 ghosts.push((path.last()? + offset, size));
-                let mut walk = Walk::new(id, path.iter().map(|point| point + offset).collect());
-                is_blocked |= !walk.check(play.live.table.scenery(pointer.map).ok()?).ok()?;
+                let walk = Walk::new(id, path.iter().map(|point| point + offset).collect());
+                is_blocked |= walk.meets_a_wall(play.live.known.scenery(pointer.map).ok()?).ok()?;
             }
             text += match (is_blocked, play.is_gm()) {
                 (true, true) => ", through a wall",
@@ -110,11 +108,25 @@ fn listed(points: impl IntoIterator<Item = DVec2>) -> String {
 /// Moves `lead` through some points, and the rest of the selection with it.
 pub(super) fn move_selection(play: &mut Play, lead: TokenId, points: &[DVec2], is_free: bool) {
     let (others, free) = (play.with_the_rest(lead), if is_free { " --free" } else { "" });
-    play.command(&format!(
-        "token move {} {}{free}{others}",
-        play.names(&[lead]),
-        listed(points.iter().copied())
-    ));
+    let line = format!("token move {} {}{free}{others}", play.names(&[lead]), listed(points.iter().copied()));
+    let number = play.command_then(&line, |_, _| {});
+    number.and_then(|number| foresee(play, number, lead, points, is_free));
+}
+
+/// Shows a move that a host has yet to answer, unless the walls known here say that it will be refused.
+fn foresee(play: &mut Play, number: i64, lead: TokenId, points: &[DVec2], is_free: bool) -> Option<()> {
+    let (start, token) = (play.live.destination(lead)?, play.game().tokens.get(&lead)?);
+    let (map, snaps) = (token.map, !is_free && play.game().maps[&token.map].grid != Grid::Off);
+    let (path, _) = route(start, points, snaps.then_some(token.size));
+    let mut walks = Vec::new();
+    for id in [lead].into_iter().chain(play.selection.clone().into_iter().filter(|&id| id != lead)) {
+        let offset = play.live.destination(id)? - start;
+        let walk = Walk::new(id, path.iter().map(|point| tidy(point + offset)).collect());
+        (play.is_gm() || !walk.meets_a_wall(play.live.known.scenery(map).ok()?).ok()?).then_some(())?;
+        walks.push(walk);
+    }
+    walks.into_iter().filter(|walk| walk.path.len() > 1).for_each(|walk| play.live.foresee(number, walk));
+    Some(())
 }
 
 pub(super) fn release(play: &mut Play, gesture: &Gesture, pointer: &Pointer) {
@@ -199,7 +211,10 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
         Tool::Erase if pointer.portal(play).is_some() && play.is_gm() => {
             return Some(format!("portal remove {}", listed([pointer.at])));
         }
-        Tool::Ping => return Some(format!("ping {}", point_text((pointer.at * 10.0).round() / 10.0))),
+        Tool::Ping => {
+            let verb = if pointer.has_shift && play.is_gm() { "pull" } else { "ping" };
+            return Some(format!("{verb} {}", point_text((pointer.at * 10.0).round() / 10.0)));
+        }
         Tool::Bring => {
             (play.tool, play.selection) = (Tool::Select, std::mem::take(&mut play.brush.travellers));
             return Some(format!(
@@ -225,9 +240,16 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
         Tool::Ruler => {
             let (start, points, _) = waypoints(play, gesture, pointer)?;
             let free = if pointer.has_shift { " --free" } else { "" };
-            let value =
-                play.command(&format!("measure {}{free}", listed([start].into_iter().chain(points))))?;
-            play.say(format!("{} {}", value["distance"].as_f64()?, value["units"].as_str()?), false);
+            play.command_then(
+                &format!("measure {}{free}", listed([start].into_iter().chain(points))),
+                |play, value| {
+                    let (distance, units) = (value["distance"].as_f64(), value["units"].as_str());
+                    play.say(
+                        format!("{} {}", distance.unwrap_or_default(), units.unwrap_or_default()),
+                        false,
+                    );
+                },
+            );
         }
         Tool::Wall | Tool::Door => {
             let Segment { from, to } = Some(wall(gesture, pointer)).filter(|wall| wall.length() > 0.0)?;

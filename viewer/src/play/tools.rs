@@ -57,7 +57,13 @@ pub(super) const TOOLS: [&[Entry]; 4] = [
         ),
         entry(Tool::Token, "Token", Key::T, "token add", "Click to add a token."),
         entry(Tool::Ruler, "Ruler", Key::R, "measure", "Drag to measure; Space adds a waypoint."),
-        entry(Tool::Ping, "Ping", Key::P, "ping", "Click to flash a spot for everyone."),
+        entry(
+            Tool::Ping,
+            "Ping",
+            Key::P,
+            "ping",
+            "Click to flash a spot for everyone. With Shift, the GM pulls their views there too.",
+        ),
     ],
     &[
         entry(Tool::Circle, "Circle", Key::O, "template circle", "Drag from the centre to the edge."),
@@ -107,6 +113,11 @@ pub(super) const TOOLS: [&[Entry]; 4] = [
 ];
 
 impl Tool {
+    /// Whether it needs the game's packs or this machine's files, and so is of no use to a GM who has joined.
+    pub(super) fn is_for_the_host(self) -> bool {
+        matches!(self, Self::Tile | Self::Prop)
+    }
+
     pub(super) fn is_for_players(self) -> bool {
         use Tool::*;
         matches!(self, Select | Ruler | Ping | Circle | Cone | Line | Draw | Note | Erase)

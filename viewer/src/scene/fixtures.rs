@@ -1,7 +1,7 @@
 //! Doors, and the walls and lights that the art does not show.
 
 use farscroll_renderer::{Mark, Place};
-use farscroll_table::{Audience, MapId, Refusal, Table};
+use farscroll_table::{Audience, Knowledge, MapId, Refusal};
 use farscroll_world::{Door, DoorKind, DoorState, Fixture, Light, Rect, Segment, Stops, Vision};
 use glam::dvec2;
 
@@ -23,7 +23,7 @@ pub(super) struct Detail {
 /// Returns the doors and the lights that have a handle.
 pub(super) fn draw(
     sheet: &mut Sheet,
-    table: &mut Table,
+    table: &mut dyn Knowledge,
     map: MapId,
     audience: Audience,
     vision: &Vision,

@@ -35,9 +35,9 @@ pub(super) fn door(sheet: &mut Sheet, door: &Door) {
 }
 
 pub(super) fn portals(sheet: &mut Sheet, game: &Game, map: MapId, audience: Audience, explored: &Mask) {
-    let (in_view, is_gm) = (sheet.camera.world_rect().grown(1.0), audience == Audience::Gm);
+    let in_view = sheet.camera.world_rect().grown(1.0);
     for portal in game.portals.values().filter(|portal| portal.map == map && in_view.contains(portal.at)) {
-        if is_gm || !portal.hidden && explored.contains(portal.at) {
+        if audience.knows_portal(portal, explored) {
             let ([r, g, b], alpha) = (PORTAL, if portal.hidden { 110 } else { 235 });
             let (centre, radius) = (sheet.at(portal.at), sheet.pixels(0.44).max(4.0 * sheet.scale));
             let rings = [1.0, 0.62, 0.26].map(|share| {

@@ -48,10 +48,10 @@ impl Memory {
             add_sight(&mut self.saved);
             return Ok(());
         };
-        let (before, now) = (self.read, Some((wanted, live.table.revision())));
+        let (before, now) = (self.read, Some((wanted, live.known.revision())));
         self.so_far = live.is_walking().then(|| self.so_far.take().unwrap_or_else(|| self.saved.clone()));
         if before != now {
-            (self.saved, self.read) = (live.table.explored(map, audience, wanted)?, now);
+            (self.saved, self.read) = (live.known.explored(map, audience, wanted)?, now);
         }
         if let Some(ground) = &mut self.so_far {
             ground.retain(|key| key.area().touches(wanted));

@@ -7,15 +7,18 @@ mod memory;
 mod overlays;
 mod shade;
 mod tokens;
+mod walking;
+mod whereabouts;
 
 use std::sync::Arc;
 
 use farscroll_renderer::{Colour, Label, Mark, Picture, Place, Shade};
-use farscroll_table::{Audience, Grid, MapId, Overlay, OverlayId, Refusal, Table, TokenId};
+use farscroll_table::{Audience, Grid, Knowledge, MapId, Overlay, OverlayId, Refusal, TokenId};
 use farscroll_world::{Camera, Door, Light, Outline, Rect, Segment, Vision, is_dark, limits};
 use glam::DVec2;
 
 pub(crate) use live::Live;
+pub(crate) use whereabouts::Whereabouts;
 
 use crate::Overlays;
 use crate::stage::{Frame, Shot, Stage};
@@ -145,7 +148,7 @@ impl Lens {
     }
 
     fn vision(&self, live: &mut Live, in_view: Rect) -> Result<Vision, Refusal> {
-        let (poses, table) = (live.eye_poses()?, &mut live.table);
+        let (poses, table) = (live.eye_poses(self.map)?, &mut live.known);
         let mut eyes = match self.viewpoint {
             Viewpoint::Of(Audience::Gm) => Vec::new(),
             Viewpoint::Of(audience) => table.eyes(self.map, audience, &poses)?,
@@ -158,7 +161,7 @@ impl Lens {
             Audience::Gm => Some(in_view).filter(|view| view.area() <= WIDEST_LIT_VIEW).into_iter().collect(),
             _ => eyes.iter().filter_map(|eye| eye.sight.bounds().overlap(in_view)).collect(),
         };
-        Ok(Vision { lamps: table.lamps(self.map, &areas, &poses)?, eyes, ambient })
+        Ok(Vision { lamps: table.lamps(self.map, &areas, &poses)?, eyes, ambient, spills: table.spills() })
     }
 
     /// Streams for a shot, and says what to draw.
@@ -172,14 +175,14 @@ impl Lens {
         let (camera, audience) = (shot.camera, self.audience());
         let is_gm = audience == Audience::Gm;
         // A large token shows while its centre is still off the screen.
-        let largest = live.table.game().tokens_on(self.map).map(|(_, token)| token.size).fold(1.0, f64::max);
+        let largest = live.known.game().tokens_on(self.map).map(|(_, token)| token.size).fold(1.0, f64::max);
         let vision = self.vision(live, camera.world_rect().grown(largest))?;
         if !is_gm || hand.shows_fog {
             self.memory.refresh(live, self.map, self.viewpoint, camera.world_rect(), &vision)?;
         }
         let explored = self.memory.ground();
 
-        let board = &live.table.game().maps[&self.map];
+        let board = &live.known.game().maps[&self.map];
         let grid = shot.overlays.grid || board.grid == Grid::Shown;
         let overlays =
             if is_gm { Overlays { grid, ..shot.overlays } } else { Overlays { grid, ..Overlays::default() } };
@@ -190,7 +193,7 @@ impl Lens {
         frame.picture.backdrop = frame.picture.backdrop.or(is_bare.then_some(BARE_GROUND));
 
         let made_from = (camera, live.version(), hand.shows_fog);
-        let light = ambient_light(&mut live.table, self.map, vision.ambient)?;
+        let light = ambient_light(&mut *live.known, self.map, vision.ambient)?;
         if !is_gm || hand.shows_fog || light != [1.0; 3] {
             if self.shade.as_ref().is_none_or(|(before, _)| *before != made_from) {
                 let look = match self.viewpoint {
@@ -211,8 +214,8 @@ impl Lens {
             lights: is_gm && (overlays.walls || hand.shows_lights),
         };
         (self.shown.doors, self.shown.lights) =
-            fixtures::draw(sheet, &mut live.table, self.map, audience, &vision, detail)?;
-        ground::portals(sheet, live.table.game(), self.map, audience, explored);
+            fixtures::draw(sheet, &mut *live.known, self.map, audience, &vision, detail)?;
+        ground::portals(sheet, live.known.game(), self.map, audience, explored);
         stage
             .land()
             .labyrinth()
@@ -226,7 +229,7 @@ impl Lens {
 }
 
 /// How bright ground in sight is with no lamp on it, from 0 to 1.
-fn ambient_light(table: &mut Table, map: MapId, ambient: [u8; 3]) -> Result<[f32; 3], Refusal> {
+fn ambient_light(table: &mut dyn Knowledge, map: MapId, ambient: [u8; 3]) -> Result<[f32; 3], Refusal> {
     /// The faintest light that shows anything must still show more than memory does.
     const FAINTEST: f32 = 0.4;
     let lighting = table.scenery(map)?.land().lighting();

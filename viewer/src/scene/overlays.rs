@@ -23,7 +23,7 @@ pub(super) fn draw(
 ) -> Result<Vec<OverlayId>, Refusal> {
     let in_view = sheet.camera.world_rect();
     let known = audience
-        .overlays(live.table.game(), map, explored)
+        .overlays(live.known.game(), map, explored)
         .filter(|(_, overlay)| overlay.bounds().touches(in_view));
     let mut known: Vec<(OverlayId, Overlay)> = known.map(|(id, overlay)| (id, overlay.clone())).collect();
     known.sort_by_key(|(_, overlay)| match overlay.shape {
@@ -35,7 +35,7 @@ pub(super) fn draw(
         if let (&Shape::Prop { picture, size, .. }, &[a, b, c, d]) = (&overlay.shape, &overlay.points()[..]) {
             let (image, corners) =
                 (live.picture(picture, sheet.pixels(size.x))?, [a, b, c, d].map(|corner| sheet.at(corner)));
-            sheet.picture.ground.push(Mark::Picture { image, corners });
+            sheet.picture.ground.extend(image.map(|image| Mark::Picture { image, corners }));
         }
         let marks = marks(sheet, overlay);
         // Players get drawings under the fog, so that none shows on ground that they have not seen.
@@ -158,7 +158,7 @@ pub(super) fn draw_passing(sheet: &mut Sheet, live: &Live, map: MapId, sketch: O
         Some(Sketch::Overlay(overlay)) => {
             let marks = marks(sheet, overlay);
             sheet.picture.marks.extend(marks);
-            let board = &live.table.game().maps[&map];
+            let board = &live.known.game().maps[&map];
             let length = match overlay.shape {
                 Shape::Circle { radius } => radius,
                 Shape::Cone { to } | Shape::Line { to, .. } => to.length(),

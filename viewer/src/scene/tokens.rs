@@ -35,14 +35,14 @@ pub(super) fn draw(
 ) -> Result<Vec<TokenId>, Refusal> {
     let in_view = sheet.camera.world_rect();
     let near = live
-        .table
+        .known
         .game()
         .tokens_on(map)
         .map(|(id, token)| (id, live.on_its_way(id).unwrap_or(token.at), token.size));
     let near: Vec<_> = near.filter(|&(_, at, size)| in_view.grown(size).contains(at)).collect();
     let mut placed = Vec::new();
     for (id, at, size) in near {
-        if live.table.sees_token(audience, vision, id, at)? {
+        if live.shows(audience, vision, id, at)? {
             let radius = sheet.pixels(size * FILL / 2.0).max(SMALLEST * sheet.scale);
             placed.push(Placed { id, centre: sheet.at(at), radius });
         }
@@ -62,7 +62,7 @@ pub(super) fn draw(
     {
         // All text is drawn last, so that of a covered token would show through the one on top.
         if placed[index + 1..].iter().all(|over| over.centre.distance(one.centre) > f64::from(over.radius)) {
-            let token = &live.table.game().tokens[&one.id];
+            let token = &live.known.game().tokens[&one.id];
             let below = one.centre + DVec2::Y * f64::from(one.radius + NAME_HEIGHT * sheet.scale);
             let is_crowded =
                 placed.iter().any(|other| other.centre.distance(below) < f64::from(other.radius));
@@ -78,7 +78,7 @@ fn body(
     &Placed { id, centre, radius }: &Placed,
     is_chosen: bool,
 ) -> Result<(), Refusal> {
-    let &Token { colour, picture, hidden, .. } = &live.table.game().tokens[&id];
+    let &Token { colour, picture, hidden, .. } = &live.known.game().tokens[&id];
     let alpha = if hidden { 110 } else { u8::MAX };
     let rim_width = (radius * 0.08).clamp(sheet.scale, 4.0 * sheet.scale);
     let marks = &mut sheet.picture.marks;
@@ -94,7 +94,7 @@ fn body(
     ));
     if let Some(picture) = picture {
         let corners = Rect::about(centre, (radius - rim_width).into()).corners();
-        marks.push(Mark::Picture { image: live.picture(picture, 2.0 * radius)?, corners });
+        marks.extend(live.picture(picture, 2.0 * radius)?.map(|image| Mark::Picture { image, corners }));
         marks.extend(hidden.then(|| disc(centre, radius, 0.0, [16, 17, 20, 140], DARK)));
     }
     Ok(())

@@ -133,6 +133,7 @@ impl ApplicationHandler<(Role, Instant)> for Handler {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         self.follow_tv(events);
+        self.app.release();
         let wake_at = self.sessions.iter_mut().filter_map(Session::schedule).min();
         events.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

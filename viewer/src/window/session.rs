@@ -203,8 +203,8 @@ impl Session {
         let path = self
             .flight
             .as_mut()
-            .zip(app.play.as_mut())
-            .map(|(flight, play)| flight.play(&mut play.live.table));
+            .zip(app.play.as_mut().and_then(|play| play.live.known.table_mut()))
+            .map(|(flight, table)| flight.play(table));
         match self.draw(app, flown, path.transpose()?.flatten()) {
             Ok((gpu, is_blurry)) => return self.after_frame(app, &gpu, started, is_blurry),
             Err(Unready::Hidden) => {}
@@ -256,6 +256,7 @@ impl Session {
             (Role::Tv, _) => return Err(Unready::Hidden),
         };
         let is_blurry = frame.blurry || app.showing.is_none();
+        app.release();
         surface.draw(&target, frame, &self.ui, output);
         if !gpu.is_lost() {
             self.window.pre_present_notify();
@@ -278,6 +279,7 @@ impl Session {
     ) -> Result<Option<BenchReport>, Error> {
         self.rebuilds = 0;
         self.retitle(app);
+        app.release();
         if !is_blurry && !std::mem::replace(&mut self.has_been_sharp, true) {
             tracing::info!("first sharp frame");
         }

@@ -1,7 +1,8 @@
-//! The ground of a map in play: a pack's layout, chunks laid by hand, or a labyrinth.
+//! The ground of a map in play: a pack's layout, chunks laid by hand, a labyrinth, or what a host has told.
 
 mod shelf;
 pub(crate) mod stitch;
+mod told;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,12 +13,13 @@ use serde::{Deserialize, Serialize};
 
 pub use shelf::Shelf;
 pub use stitch::Fit;
+pub use told::{Fetch, Looks, Told, WIDEST_TOLD_VIEW};
 
 use crate::fixtures::{Entry, entry};
-use crate::stream::MOST_SHEETS;
+use crate::stream::{MOST_SHEETS, THREADS_AFAR};
 use crate::{
-    Art, ArtId, ChunkHead, ChunkId, Error, Labyrinth, Lighting, Map, Pack, Placement, PlacementId, Reach,
-    Rect,
+    Art, ArtId, ChunkHead, ChunkId, Error, Labyrinth, Lighting, Loader, Map, Pack, Placement, PlacementId,
+    Reach, Rect, Segment, TileKey,
 };
 
 /// Names a placement for as long as it lies there.
@@ -56,7 +58,22 @@ pub trait Layout {
     /// The placements whose bounds overlap `area`, in an order that does not depend on it.
     fn within(&self, area: Rect) -> Result<Vec<Placed>, Error>;
     fn head(&self, id: ChunkId) -> ChunkHead;
-    fn art(&self, id: ArtId) -> &Art;
+    fn art(&self, id: ArtId) -> Art;
+
+    /// Whether it has only what a host has told, whose tiles are blank where they cover other ground.
+    fn is_told(&self) -> bool {
+        false
+    }
+
+    /// A number that rises as more ground is told.
+    fn age(&self) -> u32 {
+        0
+    }
+
+    /// Whether a tile would now show more than it did at some age.
+    fn has_outgrown(&self, _: TileKey, _: u32) -> bool {
+        false
+    }
 }
 
 /// The default is open ground with no end.
@@ -69,6 +86,7 @@ pub struct Land {
     ends: bool,
     pieces: Mutex<Pieces>,
     labyrinth: Option<Labyrinth>,
+    told: Option<Arc<Told>>,
 }
 
 #[derive(Default)]
@@ -89,6 +107,17 @@ impl From<Labyrinth> for Land {
     }
 }
 
+impl From<Told> for Land {
+    fn from(told: Told) -> Self {
+        Self { told: Some(Arc::new(told)), ..Self::default() }
+    }
+}
+
+fn all_of(tree: &RTree<Entry<u32>>) -> Option<Rect> {
+    let envelope = (tree.size() > 0).then(|| tree.root().envelope());
+    envelope.map(|all| Rect::between(all.lower().into(), all.upper().into()))
+}
+
 impl Land {
     pub fn new(shelf: Shelf, has_layout: bool, ends: bool) -> Self {
         Self { shelf, has_layout, ends, ..Self::default() }
@@ -102,6 +131,42 @@ impl Land {
         self.labyrinth.as_ref()
     }
 
+    pub fn told(&self) -> Option<&Told> {
+        self.told.as_deref()
+    }
+
+    /// A source of its tiles and chunks. `on_reply` is as for [`Loader::new`].
+    pub fn loader(&self, on_reply: impl Fn() + Send + Sync + 'static) -> Loader {
+        match self.told.clone() {
+            Some(told) => Loader::on(THREADS_AFAR, move |request| told.load(request), on_reply),
+            None => Loader::new(self.shelf.clone(), on_reply),
+        }
+    }
+
+    /// Whether one loader serves both.
+    pub fn has_art_of(&self, other: &Self) -> bool {
+        self.shelf == other.shelf
+            && self.told.as_ref().map(Arc::as_ptr) == other.told.as_ref().map(Arc::as_ptr)
+    }
+
+    /// The parts of a labyrinth tile's exits that lead nowhere, and so must be drawn as blocked.
+    pub fn blockages(&self, tile: &Placed) -> Result<Vec<Segment>, Error> {
+        match (&self.labyrinth, &self.told) {
+            (Some(labyrinth), _) => labyrinth.blockages(tile),
+            (_, told) => Ok(told.iter().flat_map(|told| told.rubble(tile.placement.chunk)).collect()),
+        }
+    }
+
+    pub fn looks(&self) -> Looks {
+        Looks {
+            lighting: self.lighting(),
+            backdrop: self.backdrop(),
+            px_per_square: self.px_per_square(),
+            is_open: self.is_open_ground(),
+            edge: self.edge(),
+        }
+    }
+
     /// The pack that lies as it was laid out.
     pub fn pack(&self) -> Option<&Arc<Pack>> {
         self.shelf.packs().next().filter(|_| self.has_layout)
@@ -113,7 +178,7 @@ impl Land {
 
     /// Whether it is an open grid, whatever has been laid on it.
     pub fn is_open_ground(&self) -> bool {
-        !self.ends && self.labyrinth.is_none()
+        self.told().map_or(!self.ends && self.labyrinth.is_none(), |told| told.looks.is_open)
     }
 
     fn pieces(&self) -> MutexGuard<'_, Pieces> {
@@ -145,9 +210,10 @@ impl Land {
 
     /// All of it; or of a labyrinth, the ground round its entrance.
     pub fn bounds(&self) -> Option<Rect> {
-        let pieces = self.pieces();
-        let envelope = (pieces.by_place.size() > 0).then(|| pieces.by_place.root().envelope());
-        let laid = envelope.map(|all| Rect::between(all.lower().into(), all.upper().into()));
+        if let Some(told) = self.told() {
+            return told.looks.edge.or_else(|| told.bounds());
+        }
+        let laid = all_of(&self.pieces().by_place);
         let start = (self.labyrinth.as_ref())
             .map(|maze| Rect::new(DVec2::ZERO, DVec2::splat(maze.cell_side())).grown(2.0 * maze.cell_side()));
         [self.map().and_then(Map::edge), laid, start].into_iter().flatten().reduce(Rect::union)
@@ -155,27 +221,32 @@ impl Land {
 
     /// What it ends within, if it ends.
     pub fn edge(&self) -> Option<Rect> {
-        self.ends.then(|| self.bounds()).flatten()
+        self.ends.then(|| self.bounds()).flatten().or_else(|| self.told()?.looks.edge)
     }
 
     /// The first pack's, unless the land is an open grid.
     pub fn lighting(&self) -> Lighting {
         let first = self.shelf.packs().next().filter(|_| !self.is_open_ground());
-        first.map(|pack| pack.manifest().lighting).unwrap_or_default()
+        first
+            .map(|pack| pack.manifest().lighting)
+            .or(self.told().map(|told| told.looks.lighting))
+            .unwrap_or_default()
     }
 
     pub fn backdrop(&self) -> Option<[u8; 3]> {
-        self.shelf.packs().find_map(|pack| pack.manifest().backdrop)
+        self.shelf.packs().find_map(|pack| pack.manifest().backdrop).or_else(|| self.told()?.looks.backdrop)
     }
 
     /// That of the sharpest art, if there is any art.
     pub fn px_per_square(&self) -> Option<f64> {
-        self.shelf.packs().filter_map(|pack| pack.map().px_per_square()).reduce(f64::max)
+        let own = self.shelf.packs().filter_map(|pack| pack.map().px_per_square()).reduce(f64::max);
+        own.or_else(|| self.told()?.looks.px_per_square)
     }
 
     /// The most ground, in square squares, that a view can show at a bounded cost for each frame.
     pub fn widest_view(&self) -> f64 {
         match (self.map(), &self.labyrinth) {
+            _ if self.told.is_some() => WIDEST_TOLD_VIEW,
             (Some(map), _) => map.widest_view(),
             (_, Some(maze)) => maze.cell_side().powi(2) * MOST_SHEETS as f64,
             _ => self.bounds().map_or(0.0, |all| 9.0 * all.size().max_element().powi(2)).max(1000.0 * 1000.0),
@@ -199,6 +270,9 @@ impl Layout for Land {
         if let Some(labyrinth) = &self.labyrinth {
             return labyrinth.within(area);
         }
+        if let Some(told) = self.told() {
+            return Ok(told.within(area));
+        }
         let (mut placed, pieces) =
             (self.map().map_or(Ok(Vec::new()), |map| map.within(area))?, self.pieces());
         let first = placed.len();
@@ -211,11 +285,23 @@ impl Layout for Land {
     }
 
     fn head(&self, id: ChunkId) -> ChunkHead {
-        self.shelf.head(id)
+        self.told().map_or_else(|| self.shelf.head(id), |told| told.head(id))
     }
 
-    fn art(&self, id: ArtId) -> &Art {
-        self.shelf.art(id)
+    fn art(&self, id: ArtId) -> Art {
+        self.told().map_or_else(|| self.shelf.art(id), |told| told.art(id))
+    }
+
+    fn is_told(&self) -> bool {
+        self.told.is_some()
+    }
+
+    fn age(&self) -> u32 {
+        self.told().map_or(0, Told::age)
+    }
+
+    fn has_outgrown(&self, key: TileKey, age: u32) -> bool {
+        self.told().is_some_and(|told| told.has_outgrown(key, age))
     }
 }
 
@@ -228,7 +314,7 @@ impl Layout for Map {
         *Map::head(self, id)
     }
 
-    fn art(&self, id: ArtId) -> &Art {
-        Map::art(self, id)
+    fn art(&self, id: ArtId) -> Art {
+        *Map::art(self, id)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Art, ArtId, ChunkHead, ChunkId, Error, Ground, Pack, TileImage, TileKey};
+use crate::{Art, ArtId, ChunkHead, ChunkId, Error, Ground, Loaded, Pack, Request, TileKey};
 
 #[derive(Clone, Default)]
 pub struct Shelf {
@@ -57,18 +57,27 @@ impl Shelf {
         ChunkHead { ground, ..head }
     }
 
-    fn find_art(&self, id: ArtId) -> (&Pack, ArtId) {
+    /// The pack that has an art, and its number there.
+    pub fn find_art(&self, id: ArtId) -> (&Arc<Pack>, ArtId) {
         let (pack, _, first) = &self.packs[self.packs.partition_point(|&(.., first)| first <= id.0) - 1];
         (pack, ArtId(id.0 - first))
     }
 
-    pub(crate) fn art(&self, id: ArtId) -> &Art {
+    pub(crate) fn art(&self, id: ArtId) -> Art {
         let (pack, id) = self.find_art(id);
-        pack.map().art(id)
+        *pack.map().art(id)
     }
 
-    pub(crate) fn tile(&self, key: TileKey) -> Result<TileImage, Error> {
-        let (pack, art) = self.find_art(key.art);
-        pack.tile(TileKey { art, ..key })
+    pub(crate) fn load(&self, request: Request) -> Result<Loaded, Error> {
+        match request {
+            Request::Tile(key) => {
+                let (pack, art) = self.find_art(key.art);
+                Ok(Loaded::Tile(pack.tile(TileKey { art, ..key })?, 0))
+            }
+            Request::Chunk(id) => {
+                let (pack, id) = self.find(id);
+                pack.chunk_to_draw(id).map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles))
+            }
+        }
     }
 }

@@ -103,7 +103,16 @@ impl Block {
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        if other.is_full() || self.is_empty() { other.clone() } else { self.combine(other, |a, b| a | b) }
+        match (self, other) {
+            _ if other.is_full() || self.is_empty() => other.clone(),
+            _ if other.is_empty() => self.clone(),
+            _ => self.combine(other, |a, b| a | b),
+        }
+    }
+
+    /// The dots that are in one and not in the other.
+    pub fn flipped(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a ^ b)
     }
 
     pub fn without(&self, other: &Self) -> Self {
@@ -170,6 +179,32 @@ impl Mask {
     pub fn add_block(&mut self, key: BlockKey, block: &Block) {
         let ours = self.blocks.entry(key).or_default();
         *ours = ours.union(block);
+    }
+
+    pub fn block(&self, key: BlockKey) -> Block {
+        self.blocks.get(&key).cloned().unwrap_or_default()
+    }
+
+    pub fn set_block(&mut self, key: BlockKey, block: Block) {
+        if block.is_empty() {
+            self.blocks.remove(&key)
+        } else {
+            self.blocks.insert(key, block)
+        };
+    }
+
+    /// Whether it has any dot whose centre lies in an outline.
+    pub fn enters(&self, outline: &crate::Outline) -> bool {
+        let in_block = |key: BlockKey, block: &Block| {
+            let (Rect { min, .. }, mut inside) = (key.area(), Block::default());
+            let all = Rect::new(DVec2::ZERO, DVec2::splat(SIDE as f64));
+            inside.add(BlockKey(0, 0), &Spans::of_outline(outline, min, DOTS_PER_SQUARE, all));
+            inside.without(block) != inside
+        };
+        let bounds = outline.bounds();
+        self.touches(bounds)
+            && (outline.is_rect()
+                || self.blocks().any(|(key, block)| key.area().touches(bounds) && in_block(key, block)))
     }
 
     pub fn retain(&mut self, keep: impl Fn(BlockKey) -> bool) {

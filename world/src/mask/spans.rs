@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use crate::{Fan, Rect};
+use crate::{Fan, Outline, Rect};
 
 /// The dots of a lattice whose centres lie in some shape.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Spans {
     first_row: i64,
     /// For each row, where its runs end in `runs`.
@@ -94,6 +94,61 @@ impl Spans {
             let pairs = crossings.as_chunks().0.iter().map(|&[from, to]| [from.max(left), to.min(right)]);
             runs.extend(pairs.filter(|[from, to]| from < to));
         })
+    }
+
+    /// The part of an outline that lies in `within`, on a lattice that starts at `origin` and has `scale`
+    /// dots to a square.
+    pub fn of_outline(outline: &Outline, origin: DVec2, scale: f64, within: Rect) -> Self {
+        let Rect { min, max } = outline.bounds();
+        let area = Rect { min: (min - origin) * scale, max: (max - origin) * scale }
+            .overlap(within)
+            .unwrap_or_default();
+        Self::by_row(dot_from(area.min.y)..dot_from(area.max.y), |row, runs| {
+            let dot = |x: f64| dot_from(((x - origin.x) * scale).clamp(area.min.x, area.max.x));
+            let all = outline.runs(origin.y + (row as f64 + 0.5) / scale).into_iter().map(|run| run.map(dot));
+            runs.extend(all.filter(|[from, to]| from < to));
+        })
+    }
+
+    /// The dots of a lattice of some `size` that lie wholly in the ground of some outlines, which are in
+    /// dots. What is past `end` counts as in.
+    pub(crate) fn wholly_within(outlines: &[Outline], size: glam::UVec2, end: DVec2) -> Self {
+        const SLACK: f64 = 0.02;
+        let bounds: Vec<Rect> = outlines.iter().map(Outline::bounds).collect();
+        let along = |inset: f64| {
+            Self::by_row(0..size.y.into(), |row, runs| {
+                let y = (row as f64 + inset).min(end.y - SLACK.min(end.y / 2.0));
+                let crossed =
+                    outlines.iter().zip(&bounds).filter(|(_, all)| (all.min.y..=all.max.y).contains(&y));
+                let mut all: Vec<[f64; 2]> = crossed.flat_map(|(outline, _)| outline.runs(y)).collect();
+                all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+                all.dedup_by(|next, kept| {
+                    let joins = next[0] <= kept[1] + SLACK;
+                    kept[1] = if joins { kept[1].max(next[1]) } else { kept[1] };
+                    joins
+                });
+                let whole = all.into_iter().map(|[from, to]| {
+                    let to = if to + SLACK >= end.x { f64::INFINITY } else { (to + SLACK).floor() };
+                    [(from - SLACK).ceil(), to].map(|dot| dot.clamp(0.0, size.x.into()) as i64)
+                });
+                runs.extend(whole.filter(|[from, to]| from < to));
+            })
+        };
+        along(SLACK).intersection(&along(1.0 - SLACK))
+    }
+
+    /// How many dots it has.
+    pub fn count(&self) -> i64 {
+        self.runs.iter().map(|[from, to]| to - from).sum()
+    }
+
+    /// The centres of the first and the last dot of each run, in dots.
+    pub fn ends(&self) -> impl Iterator<Item = DVec2> {
+        let of_row = |row: i64| {
+            let ends = self.row(row).iter().flat_map(|&[from, to]| [from, to - 1]);
+            ends.map(move |dot| DVec2::new(dot as f64, row as f64) + 0.5)
+        };
+        self.rows().flat_map(of_row)
     }
 
     pub fn rows(&self) -> Range<i64> {

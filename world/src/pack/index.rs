@@ -179,7 +179,7 @@ impl Index {
     pub(super) fn open<R>(self, manifest: &Manifest, reader: R) -> Result<(Map, Indexed<R>), Fault> {
         let chunks = self.heads.len() as u64;
         let mut tiles = TileNumbers::default();
-        manifest.arts.iter().for_each(|art| tiles.push(art.clone()));
+        manifest.arts.iter().for_each(|art| tiles.push(*art));
         let map = Map::new(manifest.arts.clone(), self.heads, self.placements)?;
         Ok((map, Indexed { reader, spans_offset: self.spans_offset, chunks, tiles }))
     }

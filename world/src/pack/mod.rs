@@ -35,6 +35,7 @@ pub struct Pack {
     map: Map,
     /// Of the CRCs of the chunks, the layout and the manifest, in that order.
     text_crc: u32,
+    is_afar: bool,
     pub(crate) geomorphs: OnceLock<Arc<[Geomorph]>>,
 }
 
@@ -106,6 +107,7 @@ impl Pack {
             manifest,
             map,
             text_crc,
+            is_afar: false,
             geomorphs: OnceLock::new(),
         })
     }
@@ -121,7 +123,7 @@ impl Pack {
             crcs.extend([crc32fast::hash(bytes), manifest_crc]);
             Map::new(manifest.arts.clone(), heads, text::parse(bytes)?)
         })?;
-        Ok(Self { files, manifest, map, text_crc: crc_of(crcs), geomorphs: OnceLock::new() })
+        Ok(Self { files, manifest, map, text_crc: crc_of(crcs), is_afar: false, geomorphs: OnceLock::new() })
     }
 
     /// Tells this pack from a revised one. It covers all the RON and a small copy of each picture,
@@ -134,6 +136,15 @@ impl Pack {
             self.files.store.read(Entry::Tile(key)).map_or(0, |bytes| crc32fast::hash(&bytes))
         });
         u64::from(self.text_crc) << 32 | u64::from(crc_of(copies))
+    }
+
+    /// Says that each read waits for a network, so that many should be made at once.
+    pub fn afar(self) -> Self {
+        Self { is_afar: true, ..self }
+    }
+
+    pub(crate) fn is_afar(&self) -> bool {
+        self.is_afar
     }
 
     /// What its errors call it.
@@ -160,6 +171,12 @@ impl Pack {
             let triangles = if chunk.outline.is_rect() { Vec::new() } else { chunk.outline.triangles()? };
             Ok((chunk, triangles))
         })
+    }
+
+    /// A tile as it is stored, unless it is painted.
+    pub fn tile_file(&self, key: TileKey) -> Result<Option<Vec<u8>>, Error> {
+        let is_stored = self.manifest.arts.get(key.art.0 as usize).is_none_or(|art| art.painted.is_none());
+        is_stored.then(|| self.files.read(Entry::Tile(key), |bytes| Ok(bytes.to_vec()))).transpose()
     }
 
     pub fn tile(&self, key: TileKey) -> Result<TileImage, Error> {

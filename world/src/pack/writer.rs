@@ -70,7 +70,7 @@ impl<W: Write> PackWriter<W> {
     /// Declares a picture, whose tiles may then be added in any order.
     pub fn add_art(&mut self, art: Art) -> io::Result<ArtId> {
         art.check().map_err(refuse)?;
-        self.tiles.push(art.clone());
+        self.tiles.push(art);
         self.tile_spans.resize(self.tiles.count() as usize, Span::default());
         self.manifest.arts.push(art);
         Ok(ArtId(self.manifest.arts.len() as u32 - 1))

@@ -69,7 +69,8 @@ impl Cell {
         let placed = fixtures.within(area, Kind::WallsAndDoors)?.into_iter().filter_map(|(id, fixture)| {
             fixture.barrier().map(|(segment, blocks)| Barrier { id: Some(id), segment, blocks })
         });
-        let blocks = Blocks { light: Stops::Never, ..Blocks::WALL };
+        // Ground that has not been told hides what is behind it, but may well be open.
+        let blocks = Blocks { light: Stops::Never, movement: fixtures.land.told().is_none(), ..Blocks::WALL };
         let edge =
             fixtures.edge_within(area)?.into_iter().map(|segment| Barrier { id: None, segment, blocks });
         let origin = steps(area.min);

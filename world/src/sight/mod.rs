@@ -23,8 +23,8 @@ use crate::cache::Memo;
 use crate::fixtures::{Fixtures, Kind};
 use crate::land::stitch;
 use crate::{
-    BlockAt, Chunk, Door, Error, Fit, Fixture, FixtureId, Land, Light, Orientation, Passages, Placed, Rect,
-    Segment, Site, Stops,
+    BlockAt, Chunk, Door, Error, Fit, Fixture, FixtureId, Land, Light, Orientation, Outline, Passages,
+    Placed, Plot, Rect, Segment, Site, Spot, Stops,
 };
 use cell::{Cell, CellKey};
 
@@ -129,6 +129,26 @@ impl Scenery {
                 None => self.cells.built.kept.retain(|cell| !cell.area.touches(area)),
             }
         }
+    }
+
+    /// As [`Self::set`] for many that all lie in `area`, where the land may have changed too.
+    pub fn set_all(&mut self, area: Rect, fixtures: impl IntoIterator<Item = (FixtureId, Option<Fixture>)>) {
+        fixtures.into_iter().for_each(|(id, fixture)| _ = self.cells.fixtures.set(id, fixture));
+        self.rebuild(|other| other.touches(area));
+    }
+
+    /// The places of the plots whose bounds overlap `area`.
+    pub fn spots_within(&self, area: Rect) -> Result<Vec<Spot>, Error> {
+        self.cells.fixtures.spots_within(area)
+    }
+
+    pub fn outline_of(&mut self, spot: &Spot) -> Result<Outline, Error> {
+        self.cells.fixtures.outline_of(spot)
+    }
+
+    /// A secret door is given as wall unless it `is_known`.
+    pub fn plot(&mut self, spot: &Spot, is_known: impl Fn(&Door) -> bool) -> Result<Plot, Error> {
+        self.cells.fixtures.plot(spot, is_known)
     }
 
     /// The ground in a straight line from `eye`, out to `range` squares. An eye that lies on a wall

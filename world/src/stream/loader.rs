@@ -1,4 +1,4 @@
-//! A source that reads and decodes packs on its own threads.
+//! A source that reads and decodes on its own threads.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -7,16 +7,18 @@ use std::thread;
 use rustc_hash::FxHashSet;
 
 use super::{Loaded, Reply, Request, Source};
-use crate::Shelf;
+use crate::{Error, Shelf};
 
 const MOST_THREADS: usize = 4;
+/// These mostly wait for the network.
+pub(crate) const THREADS_AFAR: usize = 8;
 
 pub struct Loader {
     shared: Arc<Shared>,
 }
 
 struct Shared {
-    shelf: Shelf,
+    load: Box<dyn Fn(Request) -> Result<Loaded, Error> + Send + Sync>,
     on_reply: Box<dyn Fn() + Send + Sync>,
     state: Mutex<State>,
     changed: Condvar,
@@ -37,15 +39,26 @@ struct State {
 impl Loader {
     /// `on_reply` is called from a loading thread when a reply is ready and none was waiting.
     pub fn new(shelf: Shelf, on_reply: impl Fn() + Send + Sync + 'static) -> Self {
+        let threads = match shelf.packs().map(|pack| pack.is_afar()).max() {
+            None => 0,
+            Some(true) => THREADS_AFAR,
+            Some(false) => thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS),
+        };
+        Self::on(threads, move |request| shelf.load(request), on_reply)
+    }
+
+    pub(crate) fn on(
+        threads: usize,
+        load: impl Fn(Request) -> Result<Loaded, Error> + Send + Sync + 'static,
+        on_reply: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
         let shared = Arc::new(Shared {
-            shelf,
+            load: Box::new(load),
             on_reply: Box::new(on_reply),
             state: Mutex::default(),
             changed: Condvar::new(),
         });
-        let has_work = shared.shelf.packs().next().is_some();
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        for _ in (0..threads).filter(|_| has_work) {
+        for _ in 0..threads {
             let shared = Arc::clone(&shared);
             thread::spawn(move || shared.work());
         }
@@ -71,14 +84,7 @@ impl Shared {
 
     fn work(&self) {
         while let Some(request) = self.next_request() {
-            let result = match request {
-                Request::Tile(key) => self.shelf.tile(key).map(Loaded::Tile),
-                Request::Chunk(id) => {
-                    let (pack, id) = self.shelf.find(id);
-                    pack.chunk_to_draw(id).map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles))
-                }
-            };
-            let reply = Reply { request, result };
+            let reply = Reply { request, result: (self.load)(request) };
             let mut state = self.state();
             state.waiting_bytes += reply.weight();
             state.replies.push_back(reply);

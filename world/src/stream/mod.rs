@@ -17,6 +17,7 @@ use glam::{DVec2, UVec2};
 use rustc_hash::FxHashSet;
 
 pub use loader::Loader;
+pub(crate) use loader::THREADS_AFAR;
 pub use patch::Patch;
 pub(crate) use sheet::{MOST_SHEETS, widest_view};
 pub use source::{Loaded, Reply, Request, Source};
@@ -52,8 +53,23 @@ pub struct View<'a> {
     pub look_ahead: Option<Motion>,
     /// Whether the visible chunks are wanted whole, with their names and placeables.
     pub whole_chunks: bool,
-    /// If given, a chunk with none of this ground is neither loaded nor drawn.
+    /// If given, a tile with none of this ground is loaded last. A chunk with none is neither loaded nor
+    /// drawn, unless it is slow to come.
     pub explored: Option<&'a Mask>,
+}
+
+impl View<'_> {
+    /// Whether fog covers all that a sheet shows of a tile.
+    fn hides(&self, sheet: &Projected, key: TileKey) -> bool {
+        /// The fog's edge is soft.
+        const BLUR: f64 = 0.5;
+        self.explored.is_some_and(|explored| {
+            let Rect { min, max } = sheet.tile_on_screen(key);
+            let tile =
+                Rect { min: self.camera.world_from_screen(min), max: self.camera.world_from_screen(max) };
+            tile.grown(BLUR).overlap(sheet.sheet.in_world).is_none_or(|shown| !explored.touches(shown))
+        })
+    }
 }
 
 pub enum TileChange {
@@ -79,7 +95,7 @@ pub struct Step {
     /// Whether another step should follow unprompted: replies may be waiting, or damage has changed
     /// what is wanted.
     pub more: bool,
-    /// Each damaged tile or chunk is reported once, and not asked for again.
+    /// Each damaged tile or chunk is reported once, and not asked for again unless its fault may pass.
     pub damage: Vec<Error>,
 }
 
@@ -93,7 +109,8 @@ pub struct CacheFigures {
 
 pub struct Stream {
     source: Box<dyn Source>,
-    tiles: Cache<TileKey, ()>,
+    /// Each with the [`Layout::age`] up to which it is known to be whole.
+    tiles: Cache<TileKey, u32>,
     chunks: Cache<ChunkId, (Box<Chunk>, Vec<DVec2>)>,
     damaged: FxHashSet<Request>,
     tile_budget: usize,
@@ -165,12 +182,12 @@ impl Stream {
         let camera = &view.camera;
         self.frame += 1;
         self.tile_budget = tile_budget(camera.screen);
-        let areas = Areas::new(view);
+        let areas = Areas::new(view, !self.was_blurry);
         let Rect { min, max } = areas.all();
         let mut step = Step::default();
         let near = Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) };
         let mut placed = map.within(near).map_err(|error| step.damage.push(error)).unwrap_or_default();
-        if let Some(explored) = view.explored {
+        if let Some(explored) = view.explored.filter(|_| !map.is_told()) {
             placed.retain(|placed| explored.touches(placed.bounds));
         }
         let sheets: Vec<Projected> =
@@ -181,13 +198,13 @@ impl Stream {
             .chain(wishes.tiles.into_iter().map(Request::Tile))
             .collect();
 
-        self.keep_lacking(&mut wanted);
+        self.keep_lacking(map, &mut wanted);
         self.take_replies(map, &wanted, intake, &mut step);
-        self.keep_lacking(&mut wanted);
+        self.keep_lacking(map, &mut wanted);
         step.pending = wanted.len();
         step.blurry = wishes.coarsening > 0;
         for sheet in &sheets {
-            self.draw(sheet, camera, wishes.coarsening, &mut step);
+            self.draw(sheet, view, wishes.coarsening, &mut step);
         }
         self.was_blurry = step.blurry;
         self.source.want(&wanted, self.intake(view));
@@ -199,11 +216,17 @@ impl Stream {
     }
 
     /// Marks what is here as wanted in this frame, and leaves only what must still be asked for.
-    fn keep_lacking(&mut self, wanted: &mut Vec<Request>) {
+    /// A tile that has been outgrown is drawn until its successor comes.
+    fn keep_lacking(&mut self, map: &dyn Layout, wanted: &mut Vec<Request>) {
+        let now = map.age();
         wanted.retain(|request| {
             let is_here = match *request {
-                Request::Tile(key) => self.tiles.touch(key, self.frame),
-                Request::Chunk(id) => self.chunks.touch(id, self.frame),
+                Request::Tile(key) => self.tiles.touch(key, self.frame).is_some_and(|age| {
+                    let is_whole = *age >= now || !map.has_outgrown(key, *age);
+                    *age = if is_whole { now.max(*age) } else { *age };
+                    is_whole
+                }),
+                Request::Chunk(id) => self.chunks.touch(id, self.frame).is_some(),
             };
             !is_here && !self.damaged.contains(request)
         });
@@ -222,15 +245,16 @@ impl Stream {
             }
             taken += reply.weight();
             match (reply.request, reply.result) {
-                (Request::Tile(key), Ok(Loaded::Tile(image))) => {
-                    self.tiles.insert(key, (), TileImage::bytes_for(image.size), self.frame);
+                (Request::Tile(key), Ok(Loaded::Tile(image, age))) => {
+                    self.tiles.insert(key, age, TileImage::bytes_for(image.size), self.frame);
                     arrivals.push(TileChange::Add(key, image));
                 }
                 (Request::Chunk(id), Ok(Loaded::Chunk(chunk, triangles))) => {
                     self.chunks.insert(id, (chunk, triangles), map.head(id).bytes as usize, self.frame);
                 }
                 (request, result) => {
-                    self.damaged.insert(request);
+                    self.damaged
+                        .extend(result.as_ref().is_err_and(|error| !error.may_pass()).then_some(request));
                     step.damage.extend(result.err());
                 }
             }
@@ -242,9 +266,9 @@ impl Stream {
         step.changes.append(&mut arrivals);
     }
 
-    fn draw(&mut self, sheet: &Projected, camera: &Camera, coarsening: u32, step: &mut Step) {
-        let screen = camera.screen_rect();
-        if sheet.on_screen.overlap(screen).is_none() {
+    fn draw(&mut self, sheet: &Projected, view: &View, coarsening: u32, step: &mut Step) {
+        let camera = &view.camera;
+        if sheet.on_screen.overlap(camera.screen_rect()).is_none() {
             return;
         }
         let mut within = None;
@@ -261,7 +285,7 @@ impl Stream {
         }
         let is_here = |key: TileKey| self.tiles.get(key).is_some();
         step.blurry |=
-            !patch::cover(sheet, sheet.coarsened(coarsening), screen, within, is_here, &mut step.patches);
+            !patch::cover(sheet, sheet.coarsened(coarsening), view, within, is_here, &mut step.patches);
     }
 }
 

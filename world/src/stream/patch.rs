@@ -36,12 +36,12 @@ fn snap_rect(rect: Rect) -> Rect {
 pub(super) fn cover(
     sheet: &Projected,
     level: u32,
-    screen: Rect,
+    view: &super::View,
     within: Option<Arc<[DVec2]>>,
     is_here: impl Fn(TileKey) -> bool,
     patches: &mut Vec<Patch>,
 ) -> bool {
-    let mut is_sharp = true;
+    let (screen, mut is_sharp) = (view.camera.screen_rect(), true);
     let Some(shown) = snap_rect(sheet.on_screen).overlap(screen) else {
         return is_sharp;
     };
@@ -50,7 +50,7 @@ pub(super) fn cover(
             continue;
         };
         let tile = sheet.art.lineage(wanted).find(|&key| is_here(key));
-        is_sharp &= tile == Some(wanted);
+        is_sharp &= tile == Some(wanted) || view.hides(sheet, wanted);
         if let Some(tile) = tile {
             patches.push(Patch {
                 tile,

@@ -3,7 +3,7 @@
 //! Rectangular chunks that lie side by side as they were cut are joined again into one sheet, so
 //! that a map of thousands of chunks, seen whole, is drawn as a few tiles.
 
-use glam::{DAffine2, DVec2};
+use glam::DAffine2;
 
 use crate::{Art, ArtId, Camera, Layout, Map, Placed, Placement, Rect, TILE_SIDE, TileKey};
 
@@ -65,7 +65,7 @@ impl Sheet {
         joins
     }
 
-    pub(super) fn project<'a>(&self, map: &'a dyn Layout, camera: &Camera) -> Projected<'a> {
+    pub(super) fn project(&self, map: &dyn Layout, camera: &Camera) -> Projected {
         let art = map.art(self.art);
         let screen_from_pixel = camera.screen_from(&self.world_from_grid) * art.grid_from_pixel();
         Projected {
@@ -80,16 +80,16 @@ impl Sheet {
 }
 
 /// A sheet as a camera sees it. "Pixel" alone is a pixel of the art's level 0.
-pub(super) struct Projected<'a> {
+pub(super) struct Projected {
     pub(super) sheet: Sheet,
-    pub(super) art: &'a Art,
+    pub(super) art: Art,
     pub(super) screen_from_pixel: DAffine2,
     pub(super) pixel_from_screen: DAffine2,
     pub(super) on_screen: Rect,
     pixels_per_screen_pixel: f64,
 }
 
-impl Projected<'_> {
+impl Projected {
     /// The coarsest level that would not be magnified after zooming by `factor`.
     pub(super) fn level(&self, factor: f64) -> u32 {
         // A zoom meant to be exactly a half must not pick the finer level through rounding.
@@ -120,8 +120,6 @@ impl Projected<'_> {
     }
 
     pub(super) fn texel_from_screen(&self, key: TileKey) -> DAffine2 {
-        let texel_from_pixel = DAffine2::from_scale(DVec2::splat(f64::from(1 << key.level).recip()))
-            * DAffine2::from_translation(-key.pixels().min);
-        texel_from_pixel * self.pixel_from_screen
+        key.texel_from_pixel() * self.pixel_from_screen
     }
 }

@@ -13,7 +13,10 @@ pub enum Request {
 pub enum Loaded {
     /// With its ground as triangles, unless it is a rectangle.
     Chunk(Box<Chunk>, Vec<DVec2>),
-    Tile(TileImage),
+    /// With the [`Layout::age`](crate::Layout::age) when it was asked for.
+    Tile(TileImage, u32),
+    /// It cannot be had just now, and may be asked for again.
+    Nothing,
 }
 
 pub struct Reply {
@@ -36,9 +39,9 @@ impl Reply {
     pub(super) fn weight(&self) -> usize {
         const LEAST: usize = 8 << 10;
         match &self.result {
-            Ok(Loaded::Tile(tile)) => size_of_val(&tile.texels[..]).max(LEAST),
+            Ok(Loaded::Tile(tile, _)) => size_of_val(&tile.texels[..]).max(LEAST),
             Ok(Loaded::Chunk(chunk, _)) => size_of_val(&chunk.walls[..]).max(LEAST),
-            Err(_) => LEAST,
+            Ok(Loaded::Nothing) | Err(_) => LEAST,
         }
     }
 }

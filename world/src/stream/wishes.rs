@@ -23,10 +23,15 @@ enum Reason {
     /// A level up: a stand-in that is nearly sharp, and what zooming out needs.
     Parent,
     Nearby,
+    /// It is under the fog, which may lift.
+    Unexplored,
 }
 
 /// Parts of the screen's plane, some beyond its edges.
-pub(super) struct Areas {
+pub(super) struct Areas<'a> {
+    view: View<'a>,
+    /// Whether there is time to load what the fog hides.
+    is_idle: bool,
     screen: Rect,
     /// What the screen will soon show, which stays within a screen of the present one.
     ahead: Rect,
@@ -34,17 +39,17 @@ pub(super) struct Areas {
     nearby: Rect,
 }
 
-impl Areas {
-    pub(super) fn new(view: &View) -> Self {
+impl<'a> Areas<'a> {
+    pub(super) fn new(&view: &View<'a>, is_idle: bool) -> Self {
         let screen = view.camera.screen_rect();
         let Some(motion) = view.look_ahead else {
-            return Self { screen, ahead: screen, zoom_ahead: 1.0, nearby: screen };
+            return Self { view, is_idle: false, screen, ahead: screen, zoom_ahead: 1.0, nearby: screen };
         };
         let travel = (motion.pan * LOOK_AHEAD).clamp(-screen.size() / 2.0, screen.size() / 2.0);
         let zoom_ahead = (motion.zoom * ZOOM_LOOK_AHEAD).clamp(-1.0, 1.0).exp2();
         let size = screen.size() / zoom_ahead.min(1.0);
         let ahead = Rect::new(screen.centre() + travel - size / 2.0, size);
-        Self { screen, ahead, zoom_ahead, nearby: screen.grown(MARGIN) }
+        Self { view, is_idle, screen, ahead, zoom_ahead, nearby: screen.grown(MARGIN) }
     }
 
     /// The level that a sheet will soon need, and where. Zooming in, most of a finer level is needed
@@ -67,7 +72,7 @@ pub(super) struct Wishes {
     pub(super) coarsening: u32,
 }
 
-impl Projected<'_> {
+impl Projected {
     pub(super) fn coarsened(&self, coarsening: u32) -> u32 {
         self.level(f64::from(1u32 << coarsening).recip())
     }
@@ -113,8 +118,11 @@ fn rank(
                 |key: TileKey| sheet.art.lineage(key).find(|&key| !damaged.contains(&Request::Tile(key)));
             for key in sheet.tiles(level.min(sheet.art.levels() - 1), area).filter_map(sound) {
                 let distance = || sheet.tile_on_screen(key).nearest(middle).distance(middle) as u32;
-                if best.get(&key).is_none_or(|&(earlier, _)| reason < earlier) {
+                let improves = |reason: Reason| best.get(&key).is_none_or(|&(earlier, _)| reason < earlier);
+                if improves(reason) && !areas.view.hides(sheet, key) {
                     best.insert(key, (reason, distance()));
+                } else if areas.is_idle && improves(Reason::Unexplored) {
+                    best.insert(key, (Reason::Unexplored, distance()));
                 }
             }
         };

@@ -64,9 +64,10 @@ pub(super) fn swatches(ui: &mut Ui, current: [u8; 3]) -> Option<[u8; 3]> {
     row.inner
 }
 
-/// Returns whether it was clicked and its command was carried out.
-pub(super) fn button(play: &mut Play, ui: &mut Ui, name: &str, line: &str) -> bool {
-    ui.button(name).on_hover_text(format!("Command: {line}")).clicked() && play.command(line).is_some()
+pub(super) fn button(play: &mut Play, ui: &mut Ui, name: &str, line: &str) {
+    if ui.button(name).on_hover_text(format!("Command: {line}")).clicked() {
+        play.command(line);
+    }
 }
 
 /// Fields that each add one option to the same start of a command.

@@ -140,7 +140,7 @@ fn people(form: &mut Form, ui: &mut Ui, label: &str, option: &str, current: &[Pl
             }
         }
         if players.is_empty() && ui.button("Add a player…").clicked() {
-            super::lists::add_player(form.play);
+            super::players::add(form.play);
         }
     });
 }
@@ -162,7 +162,7 @@ fn senses(form: &mut Form, ui: &mut Ui, token: &Token) {
 fn looks(form: &mut Form, ui: &mut Ui, token: &Token) {
     form.text(ui, "Squares wide", "--size", &token.size.to_string());
     ui.horizontal(|ui| {
-        if ui.button("Picture…").clicked() {
+        if form.play.live.known.table().is_some() && ui.button("Picture…").clicked() {
             let start = form.start();
             form.play.pick(Picker::for_picture, move |file| format!("{start} --picture {}", quoted(file)));
         }
@@ -202,7 +202,7 @@ fn overlay(play: &mut Play, ui: &mut Ui, id: OverlayId) -> Option<()> {
 }
 
 fn door(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
-    let near = play.live.table.scenery(map).ok()?.doors(Rect::about(at, 0.0)).ok()?;
+    let near = play.live.known.scenery(map).ok()?.doors(Rect::about(at, 0.0)).ok()?;
     let ((id, door), place) =
         (near.into_iter().find(|(_, door)| door.segment().middle() == at)?, point_text(at));
     ui.strong(format!("Door at {place}"));
@@ -214,7 +214,7 @@ fn door(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
         };
         ui.horizontal(|ui| {
             verbs.iter().for_each(|verb| {
-                _ = fields::button(play, ui, verb, &format!("door {} {place}", verb.to_lowercase()))
+                fields::button(play, ui, verb, &format!("door {} {place}", verb.to_lowercase()))
             });
         });
     }
@@ -232,7 +232,7 @@ fn door(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
 }
 
 fn light(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
-    let near = play.live.table.scenery(map).ok()?.lights(Rect::about(at, 0.0)).ok()?;
+    let near = play.live.known.scenery(map).ok()?.lights(Rect::about(at, 0.0)).ok()?;
     let ((id, light), board) =
         (near.into_iter().find(|(_, light)| light.at == at)?, play.game().maps[&map].clone());
     ui.strong(format!("Light at {}", point_text(at)));
@@ -249,7 +249,7 @@ fn light(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
 }
 
 fn chunk(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
-    let scenery = play.live.table.scenery(map).ok()?;
+    let scenery = play.live.known.scenery(map).ok()?;
     let ((placed, chunk), place) = (scenery.chunk_at(at).ok()??, point_text(at));
     let pins = scenery.land().labyrinth().and_then(|labyrinth| labyrinth.pins(labyrinth.block_at(at)).ok());
     ui.strong(&chunk.name);
@@ -260,7 +260,7 @@ fn chunk(play: &mut Play, ui: &mut Ui, map: MapId, at: DVec2) -> Option<()> {
     }
     let family = if pins.is_some() { "maze" } else { "chunk" };
     ui.horizontal(|ui| {
-        _ = pins.is_some() && fields::button(play, ui, "Re-roll", &format!("maze reroll {place}"));
+        pins.iter().for_each(|_| fields::button(play, ui, "Re-roll", &format!("maze reroll {place}")));
         fields::button(play, ui, "Turn", &format!("{family} turn {place}"));
         fields::button(play, ui, "Mirror", &format!("{family} turn {place} --mirror"));
     });

@@ -31,8 +31,13 @@ pub(in crate::play) struct Draft {
 
 pub(super) fn show(play: &mut Play, ui: &mut Ui, centre: DVec2) {
     if let Some(map) = play.map().and_then(|map| play.game().labyrinth_for(map)) {
+        play.shows_survival |= play.live.known.table().is_none();
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut play.shows_survival, false, "Ground");
+            let tab = ui.add_enabled_ui(play.live.known.table().is_some(), |ui| {
+                ui.selectable_value(&mut play.shows_survival, false, "Ground")
+            });
+            tab.inner
+                .on_disabled_hover_text("Its preview needs the host's packs. Use `maze set` in the console.");
             ui.selectable_value(&mut play.shows_survival, true, "Survival checks");
         });
         match play.shows_survival {
@@ -73,8 +78,11 @@ fn ground(play: &mut Play, ui: &mut Ui, map: MapId, centre: DVec2) -> Option<()>
     if draft.preview.as_ref().is_none_or(|(maze, packs, _)| (maze, packs) != (&draft.maze, &draft.packs)) {
         let mut maze = draft.maze.clone();
         maze.packs = (0..chosen.len() as u32).collect();
-        let made =
-            play.live.table.try_out(map, chosen.iter().map(|source| source.pack.clone()).collect(), maze);
+        let made = play.live.known.table()?.try_out(
+            map,
+            chosen.iter().map(|source| source.pack.clone()).collect(),
+            maze,
+        );
         draft.preview =
             Some((draft.maze.clone(), draft.packs.clone(), made.map_err(|refusal| refusal.message)));
     }

@@ -1,7 +1,7 @@
-//! The token switcher, the maps, the players and a map's settings.
+//! The token switcher, the maps and a map's settings.
 
 use egui::{Color32, RichText, Ui};
-use farscroll_table::{Audience, Grid, TokenId, colour_text, quoted};
+use farscroll_table::{Grid, Table, TokenId, colour_text, quoted};
 
 use super::fields::{self, Form};
 use crate::dialog::Prompt;
@@ -34,7 +34,10 @@ pub(super) fn tokens(play: &mut Play, ui: &mut Ui, height: f32) {
                 .iter()
                 .filter_map(|owner| game.players.get(owner))
                 .map(|player| player.name.clone());
-            let place = (Some(token.map) != here).then(|| format!("on {}", game.maps[&token.map].name));
+            let place = (Some(token.map) != here).then(|| match &*game.maps[&token.map].name {
+                "" => "on another map".to_owned(),
+                name => format!("on {name}"),
+            });
             let notes: Vec<String> =
                 owners.chain(token.hidden.then(|| "hidden".to_owned())).chain(place).collect();
             let is_clicked = ui.horizontal(|ui| {
@@ -52,7 +55,7 @@ pub(super) fn tokens(play: &mut Play, ui: &mut Ui, height: f32) {
 }
 
 pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
-    let missing = play.live.table.missing_packs();
+    let missing = play.live.known.table_mut().map(Table::missing_packs).unwrap_or_default();
     let (game, here) = (play.game(), play.map());
     let party: Vec<TokenId> =
         game.tokens.iter().filter(|(_, token)| !token.owners.is_empty()).map(|(&id, _)| id).collect();
@@ -85,17 +88,19 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
     }
     ui.separator();
     ui.horizontal_wrapped(|ui| {
-        play.wants_a_map |= ui
-            .button("Add a map…")
-            .on_hover_text("Dropping one on the window works too.\nCommand: pack add")
-            .clicked();
+        let has_files = play.live.known.table().is_some();
+        play.wants_a_map |= has_files
+            && ui
+                .button("Add a map…")
+                .on_hover_text("Dropping one on the window works too.\nCommand: pack add")
+                .clicked();
         if ui.button("Add an open grid…").on_hover_text("Command: map add").clicked() {
             play.ask(Prompt::new("The map's name", "Add", String::new()), |name| {
                 format!("map add {}", quoted(name))
             });
         }
         let tip = "Take a revised or recut pack for this map.\nCommand: pack update";
-        if ui.button("Update its pack…").on_hover_text(tip).clicked() {
+        if has_files && ui.button("Update its pack…").on_hover_text(tip).clicked() {
             super::update_pack(play);
         }
         if let Some(board) = here.and_then(|map| play.game().maps.get(&map)) {
@@ -104,47 +109,9 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
     });
 }
 
-pub(super) fn players(play: &mut Play, ui: &mut Ui) {
-    for (id, player) in play.game().players.clone() {
-        let mut form = Form::by_name(play, move |play| {
-            format!("player set {}", quoted(play.game().players.get(&id).map_or("", |player| &player.name)))
-        });
-        ui.push_id(id, |ui| {
-            form.text(ui, "Name", "--name", &player.name);
-            form.colour(ui, "--colour", player.colour);
-            ui.horizontal(|ui| {
-                if ui.small_button("Look through their eyes").clicked() {
-                    form.play.look_through(Audience::Player(id));
-                }
-                // It cannot be undone, so it takes a second click.
-                ui.menu_button("Remove…", |ui| {
-                    fields::button(
-                        form.play,
-                        ui,
-                        "Remove for good",
-                        &format!("player remove {}", quoted(&player.name)),
-                    )
-                });
-            });
-        });
-        ui.separator();
-    }
-    if ui.button("Add a player…").on_hover_text("Command: player add").clicked() {
-        add_player(play);
-    }
-    let is_shared = play.game().shares_fog();
-    Form::new(play, "fog share".to_owned()).switch(ui, "The party shares its fog", ["off", "on"], is_shared);
-}
-
-pub(super) fn add_player(play: &mut Play) {
-    play.ask(Prompt::new("The player's name", "Add", String::new()), |name| {
-        format!("player add {}", quoted(name))
-    });
-}
-
 pub(super) fn settings(play: &mut Play, ui: &mut Ui) {
     let Some(map) = play.map() else { return };
-    let (board, ambient) = (play.game().maps[&map].clone(), play.live.table.ambient(map).unwrap_or_default());
+    let (board, ambient) = (play.game().maps[&map].clone(), play.live.known.ambient(map).unwrap_or_default());
     let mut form = Form::new(play, "map set".to_owned());
     form.text(ui, "Name", "--name", &board.name);
     form.text(ui, "A square is", "--scale", &board.scale.to_string());

@@ -1,15 +1,20 @@
 //! A game's bar, its tools, and the panels that the bar opens.
 
+mod chat;
 mod fields;
 mod inspector;
 mod labyrinth;
 mod lists;
+mod players;
 mod survival;
 
+pub(super) use chat::Chat;
 pub(super) use labyrinth::Draft;
+pub(super) use players::Hosting;
 
 use egui::{Align2, Key, KeyboardShortcut, Modifiers, RichText, Ui, vec2};
-use farscroll_table::{Audience, quoted};
+use farscroll_link::{Guest, Standing};
+use farscroll_table::{Audience, Person, quoted};
 
 use super::tools::{TOOLS, Tool};
 use super::{Play, browser, console};
@@ -57,7 +62,7 @@ const PANELS: [(Panel, &str, Key, &str); 6] = [
         Panel::Players,
         "Players",
         Key::F7,
-        "Add players, and say whether they share their fog.\nCommand: player add",
+        "See who is connected. The GM adds and invites players here.\nCommand: player add",
     ),
     (Panel::Settings, "Map Settings", Key::F8, "Scale, units, grid and ambient light.\nCommand: map set"),
 ];
@@ -76,7 +81,9 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
             match (open, showing) {
                 (Panel::Tokens, _) => lists::tokens(play, ui, height),
                 (Panel::Maps, _) => scrolling(ui, height, |ui| lists::maps(play, ui)),
-                (Panel::Players, _) => scrolling(ui, height, |ui| lists::players(play, ui)),
+                (Panel::Players, _) => scrolling(ui, height, |ui| {
+                    players::show(play, ui, showing.map(|shown| shown.rig.camera().centre))
+                }),
                 (Panel::Settings, _) => lists::settings(play, ui),
                 (Panel::Chunks, Some(showing)) => browser::show(play, showing, ui, height),
                 (Panel::Labyrinth, Some(showing)) => {
@@ -86,6 +93,12 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
             }
         });
     }
+    // The chat and the inspector share the right side.
+    let log = (height * 0.3).min(260.0);
+    let height = if play.chat.is_open { height - log - 50.0 } else { height };
+    if play.chat.is_open {
+        panel(ui, "chat", Align2::RIGHT_BOTTOM, vec2(0.0, -44.0), |ui| chat::show(play, ui, log));
+    }
     if showing.is_some() && (play.chosen.is_some() || !play.selection.is_empty()) {
         panel(ui, "inspector", Align2::RIGHT_TOP, vec2(0.0, BAR), |ui| {
             ui.set_width(SIDE - 20.0);
@@ -93,7 +106,8 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         });
     }
     if play.console.is_open {
-        panel(ui, "console", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| console::show(play, ui));
+        let aside = if play.chat.is_open { -110.0 } else { 0.0 };
+        panel(ui, "console", Align2::CENTER_BOTTOM, vec2(aside, -44.0), |ui| console::show(play, ui));
     }
     if play.toast.is_some() || play.carried.is_some() || play.tool != Tool::Select {
         // It keeps between the side panels.
@@ -110,11 +124,29 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
             _ = ui.label("No token on this map has an owner, so the party sees nothing here now.")
         });
     }
+    match play.live.known.guest().map(Guest::standing) {
+        Some(Standing::Lost) => {
+            let text = "The connection is lost. Trying again; what you do now is sent when it is back.";
+            panel(ui, "lost", Align2::CENTER_BOTTOM, vec2(0.0, -90.0), |ui| {
+                _ = ui.colored_label(ERROR, text)
+            });
+        }
+        Some(Standing::Ended(error)) => {
+            return centred(ui, "ended", |ui| {
+                ui.set_width(420.0);
+                ui.heading("You are no longer in this game");
+                ui.add(egui::Label::new(crate::panels::sentence(&error.to_string())).wrap());
+            });
+        }
+        _ => {}
+    }
     if let Some(trouble) = play.trouble.clone() {
         centred(ui, "trouble", |ui| {
             ui.set_width(420.0);
             ui.add(egui::Label::new(trouble).wrap());
-            if play.is_gm() && ui.button("Choose the pack…").on_hover_text("Command: pack update").clicked()
+            if play.is_gm()
+                && play.live.known.table().is_some()
+                && ui.button("Choose the pack…").on_hover_text("Command: pack update").clicked()
             {
                 update_pack(play);
             }
@@ -134,10 +166,16 @@ fn update_pack(play: &mut Play) {
 
 fn bar(play: &mut Play, ui: &mut Ui) {
     let button = |text: &'static str, is_on: bool| egui::Button::new(text).selected(is_on);
+    let is_joined = play.live.known.guest().is_some();
     for (panel, name, key, help) in PANELS {
         let is_open = play.panel == Some(panel);
-        if (play.is_gm() || panel == Panel::Tokens) && keyed(ui, button(name, is_open), plain_key(key), help)
-        {
+        let is_offered = match panel {
+            Panel::Tokens => true,
+            Panel::Players => play.is_gm() || is_joined,
+            Panel::Chunks => play.is_gm() && !is_joined,
+            _ => play.is_gm(),
+        };
+        if is_offered && keyed(ui, button(name, is_open), plain_key(key), help) {
             (play.panel, play.filter) = ((!is_open).then_some(panel), String::new());
         }
     }
@@ -154,7 +192,9 @@ fn bar(play: &mut Play, ui: &mut Ui) {
         }
     }
     ui.separator();
-    audiences(play, ui);
+    if !is_joined {
+        audiences(play, ui);
+    }
     play.follows ^= keyed(
         ui,
         button("Follow", play.follows),
@@ -162,16 +202,18 @@ fn bar(play: &mut Play, ui: &mut Ui) {
         "Keep the selected token in the middle as it moves.",
     );
     let help = "Show the party's view in a second window, for a TV. F11 there fills the screen.";
-    if keyed(ui, button("TV", play.tv.is_some()), plain_key(Key::F9), help) && play.tv.take().is_none() {
+    if !is_joined
+        && keyed(ui, button("TV", play.tv.is_some()), plain_key(Key::F9), help)
+        && play.tv.take().is_none()
+    {
         play.tv = Some(Default::default());
     }
     ui.separator();
     let help = "Write a snapshot. The game itself is always saved.\nCommand: save copy";
     if play.is_gm()
-        && play.live.table.path().is_some()
+        && let Some(table) = play.live.known.table().filter(|table| table.path().is_some())
         && keyed(ui, button("Save a Copy…", false), KeyboardShortcut::new(Modifiers::COMMAND, Key::S), help)
     {
-        let table = &play.live.table;
         let stem = format!(
             "{} copy",
             table.path().and_then(|path| path.file_stem()).unwrap_or_default().to_string_lossy()
@@ -181,12 +223,26 @@ fn bar(play: &mut Play, ui: &mut Ui) {
             format!("save copy {}", quoted(file))
         });
     }
-    let is_typed_for = crate::panels::takes_key(ui, plain_key(Key::Enter));
+    // Enter is for the console, but a player who has joined has more use for the chat.
+    let (is_entered, is_player) =
+        (crate::panels::takes_key(ui, plain_key(Key::Enter)), play.live.known.person() != Person::Gm);
+    let name = if play.chat.unread > 0 && !play.chat.is_open {
+        format!("Chat ({})", play.chat.unread)
+    } else {
+        "Chat".to_owned()
+    };
+    let help = "Talk, whisper and roll dice.\nCommands: say, whisper, gm, roll, gmroll";
+    let is_pressed = keyed(ui, egui::Button::new(name).selected(play.chat.is_open), plain_key(Key::F1), help);
+    if is_pressed || is_entered && is_player {
+        play.chat.is_open = !is_pressed || !play.chat.is_open;
+        play.chat.wants_focus = true;
+    }
+    let is_typed_for = is_entered && !is_player;
     if keyed(
         ui,
         button("Console", play.console.is_open),
         plain_key(Key::F2),
-        "Type commands, and see those of the mouse. Enter opens it too.",
+        "Type commands, and see those of the mouse. For a GM, Enter opens it too.",
     ) || is_typed_for
     {
         play.console.is_open = is_typed_for || !play.console.is_open;
@@ -224,8 +280,9 @@ fn strip(play: &mut Play, ui: &mut Ui) {
     ui.set_width(STRIP - 20.0);
     ui.spacing_mut().item_spacing.y = 2.0;
     for (index, group) in TOOLS.into_iter().enumerate() {
-        let is_gm = play.is_gm();
-        let mut open = group.iter().filter(|entry| is_gm || entry.tool.is_for_players()).peekable();
+        let (is_gm, is_joined) = (play.is_gm(), play.live.known.guest().is_some());
+        let is_open = |tool: Tool| tool.is_for_players() || is_gm && !(is_joined && tool.is_for_the_host());
+        let mut open = group.iter().filter(|entry| is_open(entry.tool)).peekable();
         if index > 0 && open.peek().is_some() {
             ui.add_space(5.0);
         }

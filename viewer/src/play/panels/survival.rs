@@ -15,24 +15,21 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, map: MapId) {
         fields::button(play, ui, "Pass", "survival pass");
         fields::button(play, ui, "Fail", "survival fail");
         let end = ui.add_enabled(trek.passes + trek.fails > 0, egui::Button::new("End the round"));
-        if let Some(value) = end
-            .on_hover_text("Command: survival end")
-            .clicked()
-            .then(|| play.command("survival end"))
-            .flatten()
-        {
-            let text = match (value["round"].as_str(), value["next"].as_str()) {
-                (Some("bad"), Some(next)) => format!(
-                    "A bad round. The difficulty is now {}, and they will come out at: {next}",
-                    value["difficulty"]
-                ),
-                (Some("goal"), Some(next)) => format!("The party has found the way to: {next}"),
-                (Some("goal"), None) => {
-                    "The party has found the way, but no encounter is the goal".to_owned()
-                }
-                _ => "A good round".to_owned(),
-            };
-            play.say(text, false);
+        if end.on_hover_text("Command: survival end").clicked() {
+            play.command_then("survival end", |play, value| {
+                let text = match (value["round"].as_str(), value["next"].as_str()) {
+                    (Some("bad"), Some(next)) => format!(
+                        "A bad round. The difficulty is now {}, and they will come out at: {next}",
+                        value["difficulty"]
+                    ),
+                    (Some("goal"), Some(next)) => format!("The party has found the way to: {next}"),
+                    (Some("goal"), None) => {
+                        "The party has found the way, but no encounter is the goal".to_owned()
+                    }
+                    _ => "A good round".to_owned(),
+                };
+                play.say(text, false);
+            });
         }
     });
     ui.separator();

@@ -9,7 +9,7 @@ mod fog;
 use std::ops::Range;
 
 use farscroll_renderer::Shade;
-use farscroll_world::{Camera, Fan, Lamp, Mask, Rect, Spans, Vision};
+use farscroll_world::{Camera, Fan, Lamp, Mask, Rect, Spans, Spill, Vision};
 use glam::{DVec2, UVec2, Vec2};
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -48,9 +48,19 @@ struct Lattice {
 }
 
 impl Lattice {
+    fn all(&self) -> Rect {
+        Rect::new(DVec2::ZERO, self.size.as_dvec2() * DOTS as f64)
+    }
+
     fn spans(&self, fan: &Fan) -> Spans {
-        let all = Rect::new(DVec2::ZERO, self.size.as_dvec2() * DOTS as f64);
-        Spans::of_fan(fan, (fan.eye() - self.origin) * self.dots_per_square, self.dots_per_square, all)
+        Spans::of_fan(fan, (fan.eye() - self.origin) * self.dots_per_square, self.dots_per_square, self.all())
+    }
+
+    /// What a spill lights at all, and brightly.
+    fn spilt(&self, spill: &Spill) -> [Spans; 2] {
+        spill
+            .outlines()
+            .map(|outline| Spans::of_outline(&outline, self.origin, self.dots_per_square, self.all()))
     }
 
     fn texels_per_square(&self) -> f64 {
@@ -69,18 +79,27 @@ struct Glow {
     whole: Vec2,
 }
 
+fn tint(colour: [u8; 3], strength: f32) -> [f32; 3] {
+    let strongest = f32::from(colour.into_iter().max().unwrap_or(0));
+    colour.map(|channel| strength * (f32::from(channel) + 1.0) / (strongest + 1.0))
+}
+
 impl Glow {
+    /// Light of one level, from no known centre.
+    fn even(spans: Spans, colour: [u8; 3], is_bright: bool) -> Self {
+        let bright = if is_bright { Vec2::X } else { Vec2::ZERO };
+        Self { spans, centre: Vec2::ZERO, colour: tint(colour, 1.0), bright, whole: Vec2::X }
+    }
+
     fn new(lamp: &Lamp, lattice: &Lattice, spans: Spans) -> Self {
         let (light, scale) = (&lamp.light, lattice.texels_per_square());
         let fade = |end: f64, width: f64| DVec2::new(end / width, 1.0 / (width * scale)).as_vec2();
         let softness = (light.bright * 0.5).max(0.5);
-        let strongest = f32::from(light.colour.into_iter().max().unwrap_or(0));
         let strength = 0.7 + 0.3 * light.intensity.clamp(0.0, 1.0) as f32;
-        let tint = light.colour.map(|channel| strength * (f32::from(channel) + 1.0) / (strongest + 1.0));
         Self {
             spans,
             centre: ((light.at - lattice.origin) * scale).as_vec2(),
-            colour: if lamp.is_baked { [1.0; 3] } else { tint },
+            colour: if lamp.is_baked { [1.0; 3] } else { tint(light.colour, strength) },
             bright: if lamp.is_baked { Vec2::X } else { fade(light.bright + softness * 0.75, softness) },
             whole: fade(light.radius(), (light.radius() * 0.2).min(1.5)),
         }
@@ -100,14 +119,22 @@ pub(super) fn build(camera: &Camera, vision: &Vision, ambient: [f32; 3], look: L
 
     let union =
         |fans: &mut dyn Iterator<Item = &Fan>| Spans::union(fans.map(|fan| lattice.spans(fan)).collect());
-    let sight = union(&mut vision.eyes.iter().map(|eye| &*eye.sight));
+    let spilt: Vec<(&Spill, [Spans; 2])> =
+        vision.spills.iter().map(|spill| (spill, lattice.spilt(spill))).collect();
+    let afar = spilt.iter().filter(|(spill, _)| spill.afar).map(|(_, [dim, _])| dim.clone());
+    let sight = Spans::union(afar.chain([union(&mut vision.eyes.iter().map(|eye| &*eye.sight))]).collect());
     let darkvision = union(&mut vision.eyes.iter().filter_map(|eye| eye.darkvision.as_deref()));
     let glow = |lamp: &Lamp| {
         let reach = lattice.spans(&lamp.reach);
         let spans = if matches!(look, Look::Gm(_)) { reach } else { reach.intersection(&sight) };
         (!spans.is_empty()).then(|| Glow::new(lamp, &lattice, spans))
     };
-    let glows: Vec<Glow> = vision.lamps.par_iter().filter_map(glow).collect();
+    let mut glows: Vec<Glow> = vision.lamps.par_iter().filter_map(glow).collect();
+    for (spill, levels) in &spilt {
+        glows.extend(
+            [0, 1].map(|level| Glow::even(levels[level].intersection(&sight), spill.colour, level == 1)),
+        );
+    }
     let (Look::Gm(explored) | Look::Player(explored)) = look;
     let fog = explored.map(|explored| Fog::new(explored, &lattice));
 

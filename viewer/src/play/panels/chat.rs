@@ -1,0 +1,125 @@
+//! What has been said and rolled, and a line to add to it.
+
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, Key, RichText, TextFormat, Ui};
+use farscroll_table::{Message, Person, quoted};
+
+use crate::panels::{ERROR, FAINT, TEXT};
+use crate::play::Play;
+
+const WIDTH: f32 = 270.0;
+const PRIVATE: Color32 = Color32::from_rgb(206, 176, 255);
+
+#[derive(Default)]
+pub(in crate::play) struct Chat {
+    pub(in crate::play) is_open: bool,
+    pub(in crate::play) wants_focus: bool,
+    pub(in crate::play) unread: usize,
+    text: String,
+    /// Without one, everyone.
+    to: Option<Person>,
+    trouble: Option<String>,
+}
+
+impl Chat {
+    pub(in crate::play) fn new(is_open: bool) -> Self {
+        Self { is_open, ..Self::default() }
+    }
+}
+
+/// A player's colour may be too dark to read on a panel.
+fn legible([r, g, b]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(r, g, b).lerp_to_gamma(Color32::WHITE, 0.35)
+}
+
+fn laid_out(message: &Message) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let mut add = |text: &str, colour: Color32, size: f32| {
+        job.append(
+            text,
+            0.0,
+            TextFormat {
+                valign: egui::Align::Center,
+                ..TextFormat::simple(FontId::proportional(size), colour)
+            },
+        )
+    };
+    let colour = if message.to.is_some() { PRIVATE } else { TEXT };
+    add(&message.from, legible(message.colour), 13.0);
+    message.to.iter().for_each(|to| add(&format!(" to {to}"), PRIVATE, 13.0));
+    add(if message.text.is_empty() { " " } else { ": " }, colour, 13.0);
+    add(&message.text, colour, 13.0);
+    if let Some(roll) = &message.roll {
+        let start = if message.text.is_empty() { "rolls" } else { "," };
+        add(&format!("{start} {}: {} = ", roll.formula, roll.working), FAINT, 13.0);
+        add(&roll.total.to_string(), Color32::WHITE, 17.0);
+    }
+    job
+}
+
+/// What was typed, as a command. Something private is never rolled in the open.
+fn command(play: &Play, text: &str) -> String {
+    let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    match (&*first.to_lowercase(), play.chat.to) {
+        ("/roll" | "/r", Some(_)) => format!("gmroll {rest}"),
+        _ if text.starts_with('/') => text.to_owned(),
+        (_, None) => format!("say {}", quoted(text)),
+        (_, Some(Person::Gm)) => format!("gm {}", quoted(text)),
+        (_, Some(player)) => format!("whisper {} {}", quoted(play.game().person_name(player)), quoted(text)),
+    }
+}
+
+pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
+    ui.set_width(WIDTH);
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
+    let log =
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).stick_to_bottom(true);
+    log.auto_shrink([false, true]).show(ui, |ui| {
+        ui.style_mut().interaction.selectable_labels = true;
+        if play.live.chat.is_empty() {
+            ui.label(
+                RichText::new("Type to talk, or roll with /roll 2d6+3.\n/gmroll is for the GM's eyes.")
+                    .color(FAINT),
+            );
+        }
+        play.live.chat.iter().for_each(|message| _ = ui.label(laid_out(message)));
+        if std::mem::take(&mut play.chat.unread) > 0 {
+            ui.scroll_to_cursor_animation(None, egui::style::ScrollAnimation::none());
+        }
+    });
+    play.chat.trouble.iter().for_each(|trouble| _ = ui.colored_label(ERROR, trouble));
+    let (game, me) = (play.live.known.game(), play.who());
+    let others = [Person::Gm]
+        .into_iter()
+        .chain(game.players.keys().copied().map(Person::Player))
+        .filter(|&who| who != me);
+    let name = |to: Option<Person>| to.map_or("All", |who| game.person_name(who));
+    let chat = &mut play.chat;
+    let row = ui.horizontal(|ui| {
+        let list =
+            egui::ComboBox::from_id_salt("chat to").width(60.0).truncate().selected_text(name(chat.to));
+        let choices = [None].into_iter().chain(others.map(Some));
+        let list =
+            list.show_ui(ui, |ui| choices.for_each(|to| _ = ui.selectable_value(&mut chat.to, to, name(to))));
+        list.response.on_hover_text("Who reads it.\nCommands: say, whisper, gm");
+        let field =
+            egui::TextEdit::singleline(&mut chat.text).id(egui::Id::unique("chat line")).hint_text("Message");
+        ui.add(field.desired_width(f32::INFINITY))
+    });
+    let is_entered = row.inner.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    let text = chat.text.trim().to_owned();
+    // Enter on an empty line gives the keys back to the map.
+    if is_entered && !text.is_empty() || !ui.is_sizing_pass() && std::mem::take(&mut chat.wants_focus) {
+        row.inner.request_focus();
+    }
+    if is_entered && !text.is_empty() {
+        (chat.text, chat.trouble) = (String::new(), None);
+        play.try_command(&command(play, &text), move |play, outcome| {
+            if let Err(refusal) = outcome {
+                play.chat.trouble = Some(crate::panels::sentence(&refusal));
+                play.chat.text =
+                    if play.chat.text.is_empty() { text } else { std::mem::take(&mut play.chat.text) };
+            }
+        });
+    }
+}

@@ -169,7 +169,7 @@ fn a_fogged_chunk_is_not_loaded() {
         screen.picture(&Default::default()).unwrap();
         screen.tiles()
     });
-    assert_eq!(tiles, [2, 6]);
+    assert_eq!(tiles, [1, 6]);
 }
 
 #[test]

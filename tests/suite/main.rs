@@ -2,6 +2,7 @@
 
 mod app;
 mod command_line;
+mod company;
 mod cutting;
 mod drawing;
 mod geomorphs;
@@ -16,11 +17,14 @@ mod pictures;
 mod playing;
 mod saving;
 mod seat;
+mod secrecy;
 mod sight;
+mod simulation;
 mod stitching;
 mod streaming;
 mod support;
 mod table_ui;
+mod talking;
 mod tiles;
 mod uvtt;
 mod window;

@@ -1,7 +1,9 @@
 //! Measures Farscroll beside its peers in one run, and prints a Markdown table. `scripts/bench`
 //! prepares the inputs and runs it; `docs/performance.md` gives the method.
 
+mod crowd;
 mod floor;
+mod hosting;
 mod labyrinth;
 mod measure;
 mod playing;
@@ -51,6 +53,9 @@ fn main() -> Result<()> {
     }
     if is_asked("walks") {
         labyrinth::long_walks(&bench)?;
+    }
+    if is_asked("hosting") {
+        hosting::run(&bench)?;
     }
     Ok(())
 }

@@ -50,7 +50,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 /// Lays chunks of 8k.jpg `side` by `side`, chosen and oriented at random.
-fn write_world(bench: &Bench, name: &str, side: u32, chunk_side: u32) -> Result<()> {
+pub fn write_world(bench: &Bench, name: &str, side: u32, chunk_side: u32) -> Result<()> {
     bench.run(
         FARSCROLL,
         &[

@@ -45,7 +45,7 @@ impl Seat {
     }
 
     pub fn game(&self) -> &Game {
-        self.app().table().unwrap().game()
+        self.app().known().unwrap().game()
     }
 
     pub fn token(&self, name: &str) -> &Token {

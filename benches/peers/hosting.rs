@@ -2,14 +2,15 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use farscroll_link::Guest;
 use farscroll_renderer::GpuChoice;
 use farscroll_table::{Person, Table, point_text};
-use farscroll_viewer::{Framing, Offscreen, Subject, importer, wander};
-use farscroll_world::{DVec2, dvec2, uvec2};
+use farscroll_viewer::{Framing, Offscreen, Subject, importer, open_pack, wander};
+use farscroll_world::{DVec2, Land, Scenery, dvec2, uvec2};
 use serde_json::Value;
 
 use crate::crowd::{self, PARTY, Part};
@@ -134,13 +135,15 @@ fn game_on(bench: &Bench, pack: &str, at: DVec2, lines: &[&str]) -> Result<Serve
 }
 
 fn joining(bench: &Bench) -> Result<()> {
-    const ROUNDS: usize = 21;
+    const ROUNDS: usize = 101;
     let world = |side: u32| {
         write_world(bench, &format!("{side}.fspack"), side, 8)?;
         game_on(bench, &format!("{side}.fspack"), dvec2(36.5, 36.5), &["map set --ambient dark"])
     };
     let (worlds, mut costs) = ([world(317)?, world(10)?], [Vec::new(), Vec::new()]);
     for world in (0..2 * ROUNDS).map(|round| round % 2) {
+        // A host makes one who joins again and again wait.
+        std::thread::sleep(std::time::Duration::from_millis(20));
         let (started, guest) = (Instant::now(), worlds[world].join(bench)?);
         costs[world].push([guest.traffic().news as f64, started.elapsed().as_secs_f64() * 1e3]);
     }
@@ -157,42 +160,42 @@ fn joining(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// At the first light of each real map, as the window starts: at 64 pixels to a square.
+/// From an empty cache, as the window starts: at 64 pixels to a square, here on a 1920x1080 screen.
+fn first_picture(bench: &Bench, served: &Served, centre: DVec2) -> Result<f64> {
+    let mut screen =
+        Offscreen::new(Subject::Joined(served.join(bench)?.into()), uvec2(1920, 1080), GpuChoice::default())?;
+    screen.picture(&Framing { centre: Some(centre), zoom: Some(64.0), ..Framing::default() })?;
+    let traffic = screen.traffic().context("no traffic")?;
+    Ok((traffic.news + traffic.art) as f64 / 1e6)
+}
+
+/// A torch-bearer stands at each of the first few lights of every Universal VTT map, and in a labyrinth.
 fn first_pictures(bench: &Bench) -> Result<()> {
-    let mut maps: Vec<_> =
-        std::fs::read_dir(bench.corpus.join("uvtt"))?.flatten().map(|file| file.path()).collect();
-    maps.sort();
+    const ROOMS: usize = 4;
+    let files = walkdir::WalkDir::new(&bench.corpus)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .map(walkdir::DirEntry::into_path);
     let mut costs = Vec::new();
-    for map in
-        maps.iter().filter(|map| map.extension().is_some_and(|end| end.to_string_lossy().ends_with("vtt")))
-    {
+    for map in files.filter(|map| map.extension().is_some_and(|end| end.to_string_lossy().ends_with("vtt"))) {
+        // Some of them have no picture.
         if bench.run(FARSCROLL, &["chunk", &map.to_string_lossy(), "-o", "room.fspack"]).is_err() {
             continue;
         }
-        let land = farscroll_world::Land::from(std::sync::Arc::new(farscroll_viewer::open_pack(
-            &bench.work.join("room.fspack"),
-        )?));
+        let land = Land::from(Arc::new(open_pack(&bench.work.join("room.fspack"))?));
         let all = land.edge().unwrap_or_default();
-        let lights = farscroll_world::Scenery::new(land, []).lights(all)?;
-        let Some((_, light)) = lights.iter().find(|(_, light)| all.contains(light.at)) else { continue };
-        let served = game_on(bench, "room.fspack", light.at, &[])?;
-        let mut screen = Offscreen::new(
-            Subject::Joined(served.join(bench)?.into()),
-            uvec2(1920, 1080),
-            GpuChoice::default(),
-        )?;
-        screen.picture(&Framing { centre: Some(light.at), zoom: Some(64.0), ..Framing::default() })?;
-        let traffic = screen.traffic().context("no traffic")?;
-        costs.push((traffic.news + traffic.art) as f64 / 1e6);
+        let lights = Scenery::new(land, []).lights(all)?.into_iter().map(|(_, light)| light.at);
+        for at in lights.filter(|&at| all.contains(at)).take(ROOMS).chain([all.centre()]) {
+            costs.push(first_picture(bench, &game_on(bench, "room.fspack", at, &[])?, at)?);
+        }
     }
-    ensure!(!costs.is_empty(), "ART_DIR/uvtt has no map with a light");
-    row(
-        &format!("The first picture of a lit room, median of {} maps", costs.len()),
-        "MB",
-        median(costs.clone()),
-        None,
-        Target::AtMost(1.0),
-    );
+    for seed in 0..ROOMS {
+        let (at, lines) = (dvec2(5.5, 5.5), [&format!("maze add Deep --seed {seed}"), "map use Deep"]);
+        costs.push(first_picture(bench, &game_on(bench, "10.fspack", at, &lines)?, at)?);
+    }
+    let what = format!("The first picture of a lit room, median of {}", costs.len());
+    row(&what, "MB", median(costs.clone()), None, Target::AtMost(1.0));
     row("The same, the worst", "MB", percentile(&mut costs, 1.0), None, Target::AtMost(1.0));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use farscroll_world::is_dark;
+use farscroll_world::{Rect, is_dark};
 
 use crate::error::Result;
 use crate::fog::Layer;
@@ -10,33 +10,92 @@ use crate::game::Record;
 use crate::history::Step;
 use crate::{Audience, Knowledge, MapId, Poses, Table, Token, TokenId, Walk};
 
+/// Whose view a command may have changed, on one map.
+#[derive(Default)]
+struct Touched {
+    is_everyone: bool,
+    tokens: BTreeSet<TokenId>,
+    /// Those who have any of these in sight.
+    areas: Vec<Rect>,
+    /// The same, and those who see by light that passes here.
+    barriers: Vec<Rect>,
+}
+
 impl Table {
-    /// Returns whether any ground was new.
-    pub(crate) fn explore(&mut self, step: &Step) -> Result<bool> {
-        // For each map, the tokens whose view may differ; or `None` for all of them.
-        let mut touched: BTreeMap<MapId, Option<BTreeSet<TokenId>>> = BTreeMap::new();
+    fn touched(&self, step: &Step) -> BTreeMap<MapId, Touched> {
+        let mut maps: BTreeMap<MapId, Touched> = BTreeMap::new();
         for change in &step.changes {
-            match &change.after {
-                Record::Token(id, Some(token)) if token.light.is_none() => {
-                    touched
-                        .entry(token.map)
-                        .or_insert(Some(BTreeSet::new()))
-                        .as_mut()
-                        .map(|ids| ids.insert(*id));
+            match (&change.before, &change.after) {
+                (_, Record::Token(id, Some(token))) => {
+                    let touched = maps.entry(token.map).or_default();
+                    touched.tokens.insert(*id);
+                    touched.areas.extend(token.lamp(token.at).map(|light| light.bounds()));
                 }
-                Record::Token(_, Some(Token { map, .. }))
-                | Record::Map(map, Some(_))
-                | Record::Shelf(map, _)
-                | Record::Piece((map, _), _)
-                | Record::Block((map, _), _)
-                | Record::Fixture((map, _), _) => _ = touched.insert(*map, None),
+                (Record::Fixture(_, old), Record::Fixture((map, _), new)) => {
+                    let touched = maps.entry(*map).or_default();
+                    for fixture in [old, new].into_iter().flatten() {
+                        if fixture.barrier().is_some() { &mut touched.barriers } else { &mut touched.areas }
+                            .push(fixture.bounds());
+                    }
+                    // With the game's own gone, the pack's is back, and may reach further.
+                    touched.is_everyone |= new.is_none();
+                }
+                (
+                    _,
+                    Record::Map(map, Some(_))
+                    | Record::Shelf(map, _)
+                    | Record::Piece((map, _), _)
+                    | Record::Block((map, _), _),
+                ) => maps.entry(*map).or_default().is_everyone = true,
                 _ => {}
             }
         }
-        // A walk that ends as it began changes no record, but still sees what it passes.
-        let returned = step.walks.iter().filter(|walk| walk.path.first() == walk.path.last());
-        touched.extend(returned.map(|walk| (self.game.tokens[&walk.token].map, None)));
-        touched.extend(step.fog.iter().map(|edit| (edit.place.0, None)));
+        // A walk that ends as it began changes no record, but still sees and lights what it passes.
+        for (walk, token) in
+            step.walks.iter().filter_map(|walk| Some((walk, self.game.tokens.get(&walk.token)?)))
+        {
+            let (touched, way) =
+                (maps.entry(token.map).or_default(), Rect::around(walk.path.iter().copied()));
+            touched.tokens.insert(walk.token);
+            touched.areas.extend(way.zip(token.lamp(token.at)).map(|(way, light)| way.grown(light.radius())));
+        }
+        step.fog.iter().for_each(|edit| maps.entry(edit.place.0).or_default().is_everyone = true);
+        maps
+    }
+
+    fn lookers(
+        &mut self,
+        map: MapId,
+        Touched { is_everyone, tokens, mut areas, barriers }: Touched,
+    ) -> Result<Vec<TokenId>> {
+        let looks = |token: &Token| token.is_open_to(Audience::Party) && token.sight > 0.0;
+        let party = self
+            .game
+            .tokens_on(map)
+            .filter(|(_, token)| looks(token))
+            .map(|(id, token)| (id, token.at, token.sight));
+        let party: Vec<_> = party.collect();
+        if !party.is_empty() && !is_everyone && is_dark(self.ambient(map)?) {
+            areas.extend(
+                self.lamps(map, &barriers, &Poses::default())?.iter().map(|lamp| lamp.light.bounds()),
+            );
+        } else {
+            areas.clear();
+        }
+        areas.extend(barriers);
+        let touches = |sight: Rect| areas.iter().any(|area| area.touches(sight.grown(0.1)));
+        let mut lookers = Vec::new();
+        for (id, at, sight) in party {
+            let is_touched = is_everyone
+                || tokens.contains(&id)
+                || touches(Rect::about(at, sight)) && touches(self.scenery(map)?.sight(at, sight)?.bounds());
+            lookers.extend(is_touched.then_some(id));
+        }
+        Ok(lookers)
+    }
+
+    /// Returns whether any ground was new.
+    pub(crate) fn explore(&mut self, step: &Step) -> Result<bool> {
         let walks: Vec<Walk> = step
             .walks
             .iter()
@@ -44,12 +103,8 @@ impl Table {
             .cloned()
             .collect();
         let mut is_new = false;
-        for (map, only) in touched {
-            let ids =
-                only.map_or_else(|| self.game.tokens_on(map).map(|(id, _)| id).collect(), Vec::from_iter);
-            let looks =
-                |token: &Token| token.map == map && token.is_open_to(Audience::Party) && token.sight > 0.0;
-            let lookers: Vec<TokenId> = ids.into_iter().filter(|id| looks(&self.game.tokens[id])).collect();
+        for (map, touched) in self.touched(step) {
+            let lookers = self.lookers(map, touched)?;
             if !lookers.is_empty() {
                 is_new |= self.explore_along(map, &lookers, &walks)?;
                 is_new |= self.look(map, &lookers, &Poses::default())?;

@@ -99,7 +99,7 @@ impl Fan {
     }
 
     /// A hash of its shape.
-    pub(crate) fn signature(&self) -> u64 {
+    pub fn signature(&self) -> u64 {
         *self.signature.get_or_init(|| {
             let mut hasher = DefaultHasher::new();
             for point in self.points.iter().chain([&self.eye, &DVec2::splat(self.range)]) {

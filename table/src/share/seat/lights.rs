@@ -1,13 +1,16 @@
 //! The lights that shine in someone's sight: as they are where their ground is known, and otherwise
 //! as the patches that they light.
 
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
 use farscroll_world::{
     DOTS_PER_SQUARE, Lamp, Light, LocalId, Outline, Rect, Segment, Spans, Spill, Vision, is_dark,
 };
 
 use super::ground::Ground;
 use super::ledger::Ledger;
-use super::outlook::Outlook;
+use super::outlook::{Moment, Outlook};
 use super::scene::Telling;
 use crate::error::Result;
 use crate::looking::LightSource;
@@ -18,11 +21,17 @@ pub(super) struct Lights {
     /// As last seen.
     fixed: Ledger<LightSource>,
     spills: Ledger<LightSource>,
+    /// Each lamp's spill if it has one, with a hash of all that it was worked out from.
+    worked_out: BTreeMap<LightSource, (u64, Option<Spill>)>,
 }
 
 impl Default for Lights {
     fn default() -> Self {
-        Self { fixed: Ledger::new(Kind::Light), spills: Ledger::new(Kind::Spill) }
+        Self {
+            fixed: Ledger::new(Kind::Light),
+            spills: Ledger::new(Kind::Spill),
+            worked_out: BTreeMap::new(),
+        }
     }
 }
 
@@ -44,6 +53,22 @@ fn is_afar(vision: &Vision, lit: &Spans, unknown: &[Outline]) -> bool {
             let mut lines = vision.eyes.iter().map(|eye| (&eye.sight, Segment { from: eye.sight.eye(), to }));
             lines.any(|(sight, line)| is_crossed(line) && sight.contains(to))
         })
+}
+
+/// Whether one known lamp already lights all of a spill's ground at least as brightly, as the player's own
+/// torch mostly does.
+fn is_outshone(spill: &Spill, told: &[&Lamp]) -> bool {
+    let [dim, bright] = spill.outlines();
+    told.iter().any(|Lamp { light, reach, .. }| {
+        let is_within =
+            |ground: &Outline, radius: f64| ground.points().all(|at| at.distance(light.at) <= radius);
+        is_within(&dim, light.radius()) && is_within(&bright, light.bright) && {
+            let all = Rect::about(light.at * DOTS_PER_SQUARE, light.radius() * DOTS_PER_SQUARE + 1.0);
+            let dots = Spans::of_outline(&dim, glam::DVec2::ZERO, DOTS_PER_SQUARE, all);
+            // Rounding its corners may have put a few dots of it beyond a wall.
+            dots.intersection(reach.dots()).count() * 20 >= dots.count() * 19
+        }
+    })
 }
 
 impl Lights {
@@ -75,7 +100,7 @@ impl Lights {
 
     pub(super) fn see(&mut self, telling: &mut Telling, outlook: &Outlook, ground: &Ground) -> Result<()> {
         let (now, map) = (&outlook.now, outlook.map);
-        let (vision, mut spills) = (&now.vision, Vec::new());
+        let vision = &now.vision;
         let is_near = |light: &Light| now.in_sight().any(|area| area.touches(light.bounds()));
         let is_as_told = |source: &LightSource, told: &Light| {
             let mut lamps = now.sources.iter().zip(&vision.lamps);
@@ -103,33 +128,54 @@ impl Lights {
                 }
             }
         }
-        let mut unknown = Vec::new();
+        self.tell_spills(telling, outlook, ground)
+    }
+
+    fn tell_spills(&mut self, telling: &mut Telling, outlook: &Outlook, ground: &Ground) -> Result<()> {
+        let (now @ Moment { vision, sources }, mut unknown, mut are_told) =
+            (&outlook.now, Vec::new(), Vec::new());
         for area in now.in_sight().filter(|_| is_dark(vision.ambient) && !vision.lamps.is_empty()) {
-            unknown.extend(ground.unknown(telling.table.scenery(map)?, area)?);
+            unknown.extend(ground.unknown(telling.table.scenery(outlook.map)?, area)?);
         }
-        for (&source, lamp) in now.sources.iter().zip(&vision.lamps) {
-            let is_told = match source {
+        for (source, lamp) in sources.iter().zip(&vision.lamps) {
+            are_told.push(match *source {
                 LightSource::Carried(id) => {
                     telling.table.sees_token(outlook.audience, vision, id, lamp.light.at)?
                 }
-                LightSource::Fixed(..) => self.fixed.id(&source).is_some(),
-            };
-            if !is_told || !unknown.is_empty() {
-                let lit = vision.lit_by(lamp);
-                let afar = is_afar(vision, &lit, &unknown);
-                let is_needed = !lit.is_empty() && (afar || !is_told);
-                spills.extend(
-                    is_needed
-                        .then(|| Spill::of(lamp, &vision.eyes, afar))
-                        .flatten()
-                        .map(|spill| (source, spill)),
-                );
-            }
+                LightSource::Fixed(..) => self.fixed.id(source).is_some(),
+            });
         }
-        self.spills.retain(telling.out, |source, _| spills.iter().any(|(now, _)| now == source));
-        spills.into_iter().for_each(|(source, spill)| {
-            self.spills.tell(telling.out, source, |id| News::Spill { id, spill })
-        });
+        let told: Vec<&Lamp> = vision
+            .lamps
+            .iter()
+            .zip(&are_told)
+            .filter(|(_, is_told)| **is_told)
+            .map(|(lamp, _)| lamp)
+            .collect();
+        let sights: Vec<u64> = vision.eyes.iter().map(|eye| eye.sight.signature()).collect();
+        let mut before = std::mem::take(&mut self.worked_out);
+        for ((&source, lamp), is_told) in sources.iter().zip(&vision.lamps).zip(are_told) {
+            let Light { colour, bright, .. } = lamp.light;
+            let inputs = (&sights, unknown.len(), lamp.reach.signature(), colour, bright.to_bits(), is_told);
+            let hash = rustc_hash::FxBuildHasher.hash_one(inputs);
+            let work_out = || {
+                let lit = (!is_told || !unknown.is_empty())
+                    .then(|| vision.lit_by(lamp))
+                    .filter(|lit| !lit.is_empty())?;
+                let afar = is_afar(vision, &lit, &unknown);
+                (afar || !is_told).then(|| Spill::of(lamp, &vision.eyes, afar))?
+            };
+            let spill = before
+                .remove(&source)
+                .filter(|(old, _)| *old == hash)
+                .map_or_else(work_out, |(_, spill)| spill);
+            match spill.clone().filter(|spill| spill.afar || !is_outshone(spill, &told)) {
+                Some(spill) => self.spills.tell(telling.out, source, |id| News::Spill { id, spill }),
+                None => self.spills.forget(telling.out, source..=source),
+            }
+            self.worked_out.insert(source, (hash, spill));
+        }
+        self.spills.retain(telling.out, |source, _| self.worked_out.contains_key(source));
         Ok(())
     }
 }

@@ -194,8 +194,13 @@ fn first_pictures(bench: &Bench) -> Result<()> {
         let (at, lines) = (dvec2(5.5, 5.5), [&format!("maze add Deep --seed {seed}"), "map use Deep"]);
         costs.push(first_picture(bench, &game_on(bench, "10.fspack", at, &lines)?, at)?);
     }
+    // Nothing costs more: torchlight with no wall near, on art that is just short of the next level.
+    bench.run(FARSCROLL, &["chunk", &bench.map("8k.jpg"), "-o", "room.fspack", "--grid", "127"])?;
+    let at = dvec2(30.5, 30.5);
+    let open = first_picture(bench, &game_on(bench, "room.fspack", at, &["map set --ambient dark"])?, at)?;
     let what = format!("The first picture of a lit room, median of {}", costs.len());
     row(&what, "MB", median(costs.clone()), None, Target::AtMost(1.0));
     row("The same, the worst", "MB", percentile(&mut costs, 1.0), None, Target::AtMost(1.0));
+    row("The same, all of a torch's light, on art of 127 px a square", "MB", open, None, Target::AtMost(1.0));
     Ok(())
 }

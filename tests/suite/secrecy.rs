@@ -92,6 +92,7 @@ fn games_that_differ_only_in_secrets_send_a_player_the_same() {
             "map add Lair\nmaze add Deep --seed 77",
             "map set --name Crypt\nsurvival pass\nmap set --name Rooms",
         ),
+        ("", "chunk place Sinkhole 60,5 --pack built-in\nundo"),
         ("", "player invite Bob --renew\nplayer invite gm --renew"),
     ];
     for (before, during) in secrets {

@@ -45,6 +45,11 @@ impl Outline {
         Self(self.0.iter().map(moved).collect())
     }
 
+    /// Names it by its shape and its place.
+    pub fn key(&self) -> Vec<[i64; 4]> {
+        self.edges().map(Segment::key).collect()
+    }
+
     pub fn contains(&self, point: DVec2) -> bool {
         self.crossings(point.y).filter(|&x| point.x < x).count() % 2 == 1
     }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, IVec2};
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
@@ -14,7 +14,7 @@ use crate::fixtures::{Fixtures, Kind};
 use crate::geometry::{STEPS, in_range};
 use crate::{
     ArtId, Blocks, Chunk, Door, DoorKind, DoorState, Error, Fault, Fixture, Layout, LocalId, Mask,
-    Orientation, Outline, Passages, Placed, Placement, Rect, Segment, Site, Wall, tidy,
+    Orientation, Outline, Passages, Placed, Placement, Rect, Segment, Site, Wall, lattice, tidy,
 };
 
 /// The side of a plot of open ground, in squares.
@@ -120,7 +120,7 @@ impl Plot {
         else {
             return Vec::new();
         };
-        let centres = crate::lattice(glam::IVec2::ZERO, bounds.size().ceil().as_ivec2() + 1)
+        let centres = lattice(IVec2::ZERO, bounds.size().ceil().as_ivec2() + 1)
             .map(|square| bounds.min.floor() + square.as_dvec2() + 0.5);
         let known = centres.filter(|&centre| explored.contains(centre) && self.outline.contains(centre));
         let reached: Vec<u32> = known.filter_map(|centre| passages.at(centre)).collect();
@@ -146,27 +146,42 @@ impl Plot {
 impl Fixtures {
     /// Those whose bounds overlap `area`.
     pub(crate) fn spots_within(&self, area: Rect) -> Result<Vec<Spot>, Error> {
-        let land = &self.land;
-        let mut spots: Vec<Spot> = land.within(area)?.into_iter().map(Spot::from).collect();
-        let is_open = land.is_open_ground();
+        let (land, edge, is_open) = (&self.land, self.land.edge(), self.land.is_open_ground());
         // A pack's layout may leave gaps, and tokens can walk in those.
-        let has_gaps = is_open || land.pack().is_some() && !land.has_pieces();
-        let [first, end] =
-            [(area.min / OPEN_SIDE).floor(), (area.max / OPEN_SIDE).ceil()].map(|at| at.as_i64vec2());
-        let squares = (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| I64Vec2::new(x, y)));
-        for square in squares.filter(|_| has_gaps) {
-            let whole = Rect::new(square.as_dvec2() * OPEN_SIDE, DVec2::splat(OPEN_SIDE));
-            let Some(bounds) = land.edge().map_or(Some(whole), |edge| edge.overlap(whole)) else { continue };
-            let covered: f64 = land
-                .within(bounds)?
-                .iter()
-                .filter_map(|placed| placed.bounds.overlap(bounds))
-                .map(Rect::area)
-                .sum();
-            let spot = Spot { key: PlotKey::Open(square.x, square.y), bounds, placed: None };
-            spots.extend((is_open || covered < bounds.area() * 0.999).then_some(spot));
+        if !is_open && (land.pack().is_none() || land.has_pieces()) {
+            return Ok(land.within(area)?.into_iter().map(Spot::from).collect());
         }
-        Ok(spots)
+        let Some(area) = edge.map_or(Some(area), |edge| edge.overlap(area)) else { return Ok(Vec::new()) };
+        let squares_of = |area: Rect| [(area.min / OPEN_SIDE).floor(), (area.max / OPEN_SIDE).ceil()];
+        let [first, end] = squares_of(area);
+        let whole =
+            |square: IVec2| Rect::new((first + square.as_dvec2()) * OPEN_SIDE, DVec2::splat(OPEN_SIDE));
+        let (size, placed) =
+            ((end - first).as_ivec2(), land.within(Rect { min: first * OPEN_SIDE, max: end * OPEN_SIDE })?);
+        let mut covered = vec![0.0; size.element_product() as usize];
+        for chunk in placed.iter().filter(|_| !is_open) {
+            let [min, max] =
+                squares_of(chunk.bounds).map(|at| (at - first).as_ivec2().clamp(IVec2::ZERO, size));
+            for square in lattice(min, max) {
+                covered[(square.y * size.x + square.x) as usize] +=
+                    chunk.bounds.overlap(whole(square)).map_or(0.0, Rect::area);
+            }
+        }
+        let open = lattice(IVec2::ZERO, size).zip(covered).filter_map(|(square, covered)| {
+            let bounds = edge.map_or(Some(whole(square)), |edge| edge.overlap(whole(square)))?;
+            let I64Vec2 { x, y } = first.as_i64vec2() + square.as_i64vec2();
+            (covered < bounds.area() * 0.999).then_some(Spot {
+                key: PlotKey::Open(x, y),
+                bounds,
+                placed: None,
+            })
+        });
+        Ok(placed
+            .into_iter()
+            .filter(|chunk| chunk.bounds.overlap(area).is_some())
+            .map(Spot::from)
+            .chain(open)
+            .collect())
     }
 
     pub(crate) fn outline_of(&mut self, spot: &Spot) -> Result<Outline, Error> {

@@ -282,23 +282,26 @@ impl Visit {
         }
         loop {
             let (message, is_last) = tokio::select! {
-                           biased;
-                           _ = pings.tick() => (Message::Ping(Default::default()), false),
-                           Some(post) = posts.recv() => {
-                               if let Post::Answer(_, took) = post {
-                                   self.charge(took);
-                               }
-                               let is_last = matches!(post, Post::End(_));
-            let (Post::Push(text) | Post::Answer(text, _) | Post::End(text)) = post;
-                               self.backlog.bytes.fetch_sub(text.len(), Ordering::Relaxed);
-                               (Message::text(text), is_last)
-                           }
-                           Some(message) = art.recv() => (message, false),
-                       };
+                biased;
+                _ = pings.tick() => (Message::Ping(Default::default()), false),
+                Some(post) = posts.recv() => self.unwrap_post(post),
+                Some(message) = art.recv() => (message, false),
+            };
             // A slow link gets longer for a longer message: it need only carry 8 KB a second.
             let patience = limits::SILENCE + Duration::from_secs(message.len() as u64 >> 13);
             timeout(patience, sink.send(message)).await.ok()?.ok().filter(|()| !is_last)?;
         }
+    }
+
+    /// Returns whether it is the last, too.
+    fn unwrap_post(&self, post: Post) -> (Message, bool) {
+        if let Post::Answer(_, took) = post {
+            self.charge(took);
+        }
+        let is_last = matches!(post, Post::End(_));
+        let (Post::Push(text) | Post::Answer(text, _) | Post::End(text)) = post;
+        self.backlog.bytes.fetch_sub(text.len(), Ordering::Relaxed);
+        (Message::text(text), is_last)
     }
 
     fn charge(&self, took: Duration) {

@@ -60,8 +60,8 @@ pub trait Layout {
     fn head(&self, id: ChunkId) -> ChunkHead;
     fn art(&self, id: ArtId) -> Art;
 
-    /// Whether it has only what a host has told, whose tiles are blank where they cover other ground.
-    fn is_told(&self) -> bool {
+    /// Whether its tiles come over a network.
+    fn is_afar(&self) -> bool {
         false
     }
 
@@ -161,7 +161,6 @@ impl Land {
         Looks {
             lighting: self.lighting(),
             backdrop: self.backdrop(),
-            px_per_square: self.px_per_square(),
             is_open: self.is_open_ground(),
             edge: self.edge(),
         }
@@ -240,7 +239,7 @@ impl Land {
     /// That of the sharpest art, if there is any art.
     pub fn px_per_square(&self) -> Option<f64> {
         let own = self.shelf.packs().filter_map(|pack| pack.map().px_per_square()).reduce(f64::max);
-        own.or_else(|| self.told()?.looks.px_per_square)
+        own.or_else(|| self.told()?.px_per_square())
     }
 
     /// The most ground, in square squares, that a view can show at a bounded cost for each frame.
@@ -292,8 +291,8 @@ impl Layout for Land {
         self.told().map_or_else(|| self.shelf.art(id), |told| told.art(id))
     }
 
-    fn is_told(&self) -> bool {
-        self.told.is_some()
+    fn is_afar(&self) -> bool {
+        self.told.is_some() || self.shelf.packs().any(|pack| pack.is_afar())
     }
 
     fn age(&self) -> u32 {

@@ -63,6 +63,12 @@ impl Shelf {
         (pack, ArtId(id.0 - first))
     }
 
+    /// Whether an art of this shelf has the same number on another.
+    pub fn shares_art(&self, other: &Self, id: ArtId) -> bool {
+        let [ours, theirs] = [self, other].map(|shelf| (!shelf.packs.is_empty()).then(|| shelf.find_art(id)));
+        ours.zip(theirs).is_some_and(|(ours, theirs)| Arc::ptr_eq(ours.0, theirs.0) && ours.1 == theirs.1)
+    }
+
     pub(crate) fn art(&self, id: ArtId) -> Art {
         let (pack, id) = self.find_art(id);
         *pack.map().art(id)

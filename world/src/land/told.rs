@@ -26,8 +26,6 @@ pub type Fetch = Arc<dyn Fn(TileKey) -> Option<Vec<u8>> + Send + Sync>;
 pub struct Looks {
     pub lighting: Lighting,
     pub backdrop: Option<[u8; 3]>,
-    /// That of the sharpest art, if there is any art.
-    pub px_per_square: Option<f64>,
     /// Whether it is an open grid.
     pub is_open: bool,
     /// Where it ends. Only a GM is told.
@@ -47,9 +45,19 @@ struct Plots {
     by_number: BTreeMap<u32, Held>,
     by_place: RTree<Entry<u32>>,
     arts: FxHashMap<ArtId, Art>,
+    /// For each part of an art, how many plots show it, and the number of the one that first did.
+    parts: FxHashMap<Part, (u32, u32)>,
+}
+
+type Part = (Option<ArtId>, Vec<[i64; 4]>);
+
+fn part_of(chunk: &Chunk) -> Part {
+    (chunk.ground.map(|ground| ground.art), chunk.outline.key())
 }
 
 struct Held {
+    /// The age from which its art has been there to fetch.
+    since: u32,
     placed: Placed,
     head: ChunkHead,
     outline: Outline,
@@ -86,13 +94,24 @@ impl Told {
             Placed { site: Site::Piece { piece: number }, placement: art.placement(ChunkId(number)), bounds };
         let head = chunk.head(size_of::<Chunk>() + 64 * outline.points().count());
         plots.by_place.insert(entry(bounds, number));
-        plots.by_number.insert(number, Held { placed, head, outline, chunk, rubble });
+        let (count, since) = plots.parts.entry(part_of(&chunk)).or_insert((0, number));
+        *count += 1;
+        plots.by_number.insert(number, Held { since: *since, placed, head, outline, chunk, rubble });
         Ok(())
     }
 
     pub fn remove_plot(&self, number: u32) {
         let plots = &mut *self.plots();
-        plots.by_number.remove(&number).map(|held| plots.by_place.remove(&entry(held.placed.bounds, number)));
+        let Some(held) = plots.by_number.remove(&number) else { return };
+        plots.by_place.remove(&entry(held.placed.bounds, number));
+        let part = part_of(&held.chunk);
+        if let Some((count @ 2.., since)) = plots.parts.remove(&part) {
+            plots.parts.insert(part, (count - 1, since));
+        }
+    }
+
+    pub(super) fn px_per_square(&self) -> Option<f64> {
+        self.plots().arts.values().map(|art| art.px_per_square.x).reduce(f64::max)
     }
 
     pub(super) fn bounds(&self) -> Option<Rect> {
@@ -147,8 +166,10 @@ impl Told {
         let plots = self.plots();
         let Some(art) = plots.arts.get(&key.art) else { return false };
         let tile = art.tile_on_grid(key);
-        plots.by_number.range(age..).any(|(_, Held { head, .. })| {
-            head.ground.is_some_and(|ground| ground.art == key.art) && head.bounds.overlap(tile).is_some()
+        plots.by_number.range(age..).any(|(_, Held { since, head, .. })| {
+            *since >= age
+                && head.ground.is_some_and(|ground| ground.art == key.art)
+                && head.bounds.overlap(tile).is_some()
         })
     }
 

@@ -54,7 +54,7 @@ pub struct View<'a> {
     /// Whether the visible chunks are wanted whole, with their names and placeables.
     pub whole_chunks: bool,
     /// If given, a tile with none of this ground is loaded last. A chunk with none is neither loaded nor
-    /// drawn, unless it is slow to come.
+    /// drawn, unless its art is slow to come.
     pub explored: Option<&'a Mask>,
 }
 
@@ -187,7 +187,7 @@ impl Stream {
         let mut step = Step::default();
         let near = Rect { min: camera.world_from_screen(min), max: camera.world_from_screen(max) };
         let mut placed = map.within(near).map_err(|error| step.damage.push(error)).unwrap_or_default();
-        if let Some(explored) = view.explored.filter(|_| !map.is_told()) {
+        if let Some(explored) = view.explored.filter(|_| !map.is_afar()) {
             placed.retain(|placed| explored.touches(placed.bounds));
         }
         let sheets: Vec<Projected> =

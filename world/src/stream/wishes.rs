@@ -18,6 +18,8 @@ const ZOOM_LOOK_AHEAD: f64 = 0.5;
 enum Reason {
     /// The whole art in one tile, which stands in for any other.
     Root,
+    /// Over a network, the view a level up: a quarter of the bytes, and nearly sharp.
+    First,
     Visible,
     Ahead,
     /// A level up: a stand-in that is nearly sharp, and what zooming out needs.
@@ -88,7 +90,7 @@ pub(super) fn wish(
     const MOST_COARSENING: u32 = 16;
     let mut coarsening = 0;
     loop {
-        let ranked = rank(sheets, areas, damaged, coarsening);
+        let ranked = rank(sheets, areas, damaged, coarsening, map.is_afar());
         let mut spent = 0;
         let fits = |&&(_, _, key): &&(Reason, u32, TileKey)| {
             spent += TileImage::bytes_for(map.art(key.art).tile_size(key));
@@ -109,6 +111,7 @@ fn rank(
     areas: &Areas,
     damaged: &FxHashSet<Request>,
     coarsening: u32,
+    is_afar: bool,
 ) -> Vec<(Reason, u32, TileKey)> {
     let mut best: FxHashMap<TileKey, (Reason, u32)> = FxHashMap::default();
     let middle: DVec2 = areas.screen.centre();
@@ -132,6 +135,9 @@ fn rank(
             add(Reason::Root, level.max(sheet.art.root_level()), areas.screen);
             let (next_level, ahead) = areas.ahead_of(sheet);
             add(Reason::Ahead, next_level + coarsening, ahead);
+            if is_afar {
+                add(Reason::First, level + 1, areas.screen);
+            }
             add(Reason::Parent, level + 1, areas.nearby);
             add(Reason::Nearby, level, areas.nearby);
         }

@@ -53,6 +53,15 @@ impl Ground {
         Self { map, who, shelf, plots, count, arts, doors }
     }
 
+    /// Takes a shelf that packs have come to or gone from, if all the art that was told is as it was.
+    pub(super) fn take_shelf(&mut self, shelf: &Shelf) -> bool {
+        let is_alike = self.shelf == *shelf || self.arts.iter().all(|&id| self.shelf.shares_art(shelf, id));
+        if is_alike {
+            self.shelf.clone_from(shelf);
+        }
+        is_alike
+    }
+
     pub(super) fn count(&self) -> usize {
         self.plots.len()
     }
@@ -251,11 +260,13 @@ impl Ground {
         let (pack, art) = self.shelf.find_art(id);
         let key = Some(TileKey { art, ..key }).filter(|&key| pack.map().art(art).has_tile(key))?;
         let (tile, mut known) = (pack.map().art(art).tile_on_grid(key), Vec::new());
+        let mut shapes = rustc_hash::FxHashSet::default();
         for Told { plot, .. } in self.plots.values() {
             let outline = plot.art.filter(|art| art.id == id).map(|art| art.on_grid(&plot.outline));
-            known.extend(outline.filter(|outline| outline.bounds().touches(tile)));
+            known.extend(
+                outline.filter(|outline| outline.bounds().touches(tile) && shapes.insert(outline.key())),
+            );
         }
-        known.dedup();
         Some(TileOrder { pack: Arc::clone(pack), key, known })
     }
 }

@@ -160,8 +160,9 @@ impl Seat {
         let is_same_map = self.scene.as_ref().is_some_and(|&(before, _)| before == map);
         self.view.take_if(|_| !is_same_map && self.scene.is_some());
         match table.scenery(map).map(|scenery| std::sync::Arc::clone(scenery.land())) {
-            Ok(land) if is_same_map && self.shown().is_some_and(|scene| scene.is_of(&land)) => {}
-            Ok(land) => self.scene = Some((map, Ok(Scene::new(&mut self.news, map, self.who, land)))),
+            Ok(land) if is_same_map && self.shown_mut().is_some_and(|(scene, _)| scene.carries_on(&land)) => {
+            }
+            Ok(land) => self.scene = Some((map, Ok(Scene::new(&mut self.news, map, self.who, &land)))),
             Err(_) if is_same_map && self.shown().is_none() => {}
             Err(refusal) => {
                 self.scene = Some((map, Err(())));

@@ -4,7 +4,6 @@
 //! Near blocks are told with the command that changes them. Far ones wait until the host has time.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use farscroll_world::{Block, BlockKey, Fixture, Land, Looks, Mask, Rect};
 
@@ -36,7 +35,6 @@ pub(super) struct Telling<'a> {
 pub(super) struct Scene {
     pub(super) map: MapId,
     who: Person,
-    land: Arc<Land>,
     looks: Looks,
     /// The bounds of what is in sight, and then of the lamps that may shine there.
     in_sight: Vec<Rect>,
@@ -54,19 +52,23 @@ pub(super) struct Scene {
 
 fn looks_for(who: Person, land: &Land) -> Looks {
     let looks = land.looks();
-    Looks { edge: looks.edge.filter(|_| who == Person::Gm), ..looks }
+    // Any other pack's backdrop would tell of chunks that may not have been seen.
+    let first =
+        land.shelf().packs().next().filter(|_| !looks.is_open).and_then(|pack| pack.manifest().backdrop);
+    if who == Person::Gm { looks } else { Looks { edge: None, backdrop: first, ..looks } }
 }
 
 impl Scene {
-    pub(super) fn new(out: &mut Vec<News>, map: MapId, who: Person, land: Arc<Land>) -> Self {
-        let (looks, ground) = (looks_for(who, &land), Ground::new(map, who, land.shelf().clone()));
+    pub(super) fn new(out: &mut Vec<News>, map: MapId, who: Person, land: &Land) -> Self {
+        let (looks, ground) = (looks_for(who, land), Ground::new(map, who, land.shelf().clone()));
         out.push(News::Scene { looks });
         let (in_sight, lamps, near, view, held, stale, fog, lights, marks) = Default::default();
-        Self { map, who, land, looks, in_sight, lamps, near, view, held, stale, fog, ground, lights, marks }
+        Self { map, who, looks, in_sight, lamps, near, view, held, stale, fog, ground, lights, marks }
     }
 
-    pub(super) fn is_of(&self, land: &Land) -> bool {
-        self.land.has_art_of(land) && self.looks == looks_for(self.who, land)
+    /// Whether what has been told still stands on the map's land as it now is.
+    pub(super) fn carries_on(&mut self, land: &Land) -> bool {
+        self.looks == looks_for(self.who, land) && self.ground.take_shelf(land.shelf())
     }
 
     /// Whether a change there could alter what is seen.

@@ -16,8 +16,8 @@ pub(in crate::play) struct Chat {
     pub(in crate::play) wants_focus: bool,
     pub(in crate::play) unread: usize,
     text: String,
-    /// Without one, everyone.
-    to: Option<Person>,
+    /// A name, since ids do not outlive a connection. Without one, everyone.
+    to: Option<String>,
     trouble: Option<String>,
 }
 
@@ -58,14 +58,13 @@ fn laid_out(message: &Message) -> LayoutJob {
 }
 
 /// What was typed, as a command. Something private is never rolled in the open.
-fn command(play: &Play, text: &str) -> String {
+fn command(to: Option<&str>, text: &str) -> String {
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    match (&*first.to_lowercase(), play.chat.to) {
+    match (&*first.to_lowercase(), to) {
         ("/roll" | "/r", Some(_)) => format!("gmroll {rest}"),
         _ if text.starts_with('/') => text.to_owned(),
         (_, None) => format!("say {}", quoted(text)),
-        (_, Some(Person::Gm)) => format!("gm {}", quoted(text)),
-        (_, Some(player)) => format!("whisper {} {}", quoted(play.game().person_name(player)), quoted(text)),
+        (_, Some(name)) => format!("whisper {} {}", quoted(name), quoted(text)),
     }
 }
 
@@ -88,19 +87,20 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
         }
     });
     play.chat.trouble.iter().for_each(|trouble| _ = ui.colored_label(ERROR, trouble));
-    let (game, me) = (play.live.known.game(), play.who());
+    let (game, me) = (play.live.known.game(), play.live.known.person());
     let others = [Person::Gm]
         .into_iter()
         .chain(game.players.keys().copied().map(Person::Player))
         .filter(|&who| who != me);
-    let name = |to: Option<Person>| to.map_or("All", |who| game.person_name(who));
+    let name = |to: &Option<String>| to.clone().unwrap_or_else(|| "All".to_owned());
     let chat = &mut play.chat;
     let row = ui.horizontal(|ui| {
         let list =
-            egui::ComboBox::from_id_salt("chat to").width(60.0).truncate().selected_text(name(chat.to));
-        let choices = [None].into_iter().chain(others.map(Some));
-        let list =
-            list.show_ui(ui, |ui| choices.for_each(|to| _ = ui.selectable_value(&mut chat.to, to, name(to))));
+            egui::ComboBox::from_id_salt("chat to").width(60.0).truncate().selected_text(name(&chat.to));
+        let choices = [None].into_iter().chain(others.map(|who| Some(game.person_name(who).to_owned())));
+        let list = list.show_ui(ui, |ui| {
+            choices.for_each(|to| _ = ui.selectable_value(&mut chat.to, to.clone(), name(&to)))
+        });
         list.response.on_hover_text("Who reads it.\nCommands: say, whisper, gm");
         let field =
             egui::TextEdit::singleline(&mut chat.text).id(egui::Id::unique("chat line")).hint_text("Message");
@@ -114,7 +114,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
     }
     if is_entered && !text.is_empty() {
         (chat.text, chat.trouble) = (String::new(), None);
-        play.try_command(&command(play, &text), move |play, outcome| {
+        play.run(&command(play.chat.to.as_deref(), &text), move |play, outcome| {
             if let Err(refusal) = outcome {
                 play.chat.trouble = Some(crate::panels::sentence(&refusal));
                 play.chat.text =

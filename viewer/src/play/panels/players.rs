@@ -93,6 +93,10 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, centre: Option<DVec2>) {
     Form::new(play, "fog share".to_owned()).switch(ui, "The party shares its fog", ["off", "on"], is_shared);
 }
 
+fn at_the_end(ui: &mut Ui, label: &str) -> egui::Response {
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.small_button(label)).inner
+}
+
 fn hosting(play: &mut Play, ui: &mut Ui) {
     let addresses: Vec<String> =
         play.live.known.host().iter().flat_map(|host| host.addresses()).map(|at| at.url.clone()).collect();
@@ -107,11 +111,9 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
         true => _ = ui.weak("Nobody can join now."),
         false => {
             ui.colored_label(CONNECTED, "Hosting at");
-            if ui
-                .small_button("Stop")
-                .on_hover_text("Everyone is disconnected. Their invites stay good.")
-                .clicked()
-            {
+            let stop =
+                at_the_end(ui, "Stop").on_hover_text("Everyone is disconnected. Their invites stay good.");
+            if stop.clicked() {
                 play.live.known.here().into_iter().for_each(|here| here.stop_hosting());
             }
         }
@@ -119,6 +121,9 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
     addresses.iter().for_each(|url| {
         _ = ui.add(egui::Label::new(RichText::new(url).monospace().size(11.0)).selectable(true))
     });
+    if addresses.first().is_some_and(|url| url.starts_with("http:")) {
+        ui.colored_label(FAINT, "Only this machine can reach it.");
+    }
     play.hosting.trouble.iter().for_each(|trouble| _ = ui.colored_label(ERROR, trouble));
     if !addresses.is_empty() && play.live.known.table().is_some_and(|table| table.path().is_none()) {
         ui.colored_label(FAINT, "Save this game, or its invites end when the window closes.");
@@ -189,9 +194,7 @@ fn person(play: &mut Play, ui: &mut Ui, id: PlayerId, player: &Player, is_hosted
     let header = state.show_header(ui, |ui| {
         name(play, ui, id, player);
         let tip = "Copy their invite.\nCommand: player invite";
-        let end = egui::Layout::right_to_left(egui::Align::Center);
-        if is_hosted && ui.with_layout(end, |ui| ui.small_button("Invite").on_hover_text(tip).clicked()).inner
-        {
+        if is_hosted && at_the_end(ui, "Invite").on_hover_text(tip).clicked() {
             play.copy_invite(&player.name, 0, false);
         }
     });
@@ -226,7 +229,10 @@ fn person(play: &mut Play, ui: &mut Ui, id: PlayerId, player: &Player, is_hosted
         .map(|token| token.name.as_str());
     let theirs = farscroll_table::shortened(&theirs.take(8).collect::<Vec<_>>().join(", "), 40);
     ui.horizontal_wrapped(|ui| {
-        ui.colored_label(FAINT, if theirs.is_empty() { "No token yet" } else { &theirs });
+        ui.colored_label(
+            FAINT,
+            if theirs.is_empty() { "No token yet".to_owned() } else { format!("Plays {theirs}") },
+        );
         let is_anothers = |token: &farscroll_table::TokenId| {
             play.game().tokens.get(token).is_some_and(|token| !token.owners.contains(&id))
         };

@@ -253,6 +253,7 @@ enum Overlay {
     Walls,
     /// Outlines, exits, names and tags
     Chunks,
+    Paths,
 }
 
 #[derive(Args)]
@@ -312,6 +313,10 @@ pub enum BenchScene {
     Art,
     /// With a walking token's sight, 12 lights, fog, 30 tokens and a path
     Lit,
+    /// That sight and those lights, over a fight of 30 tokens that stays on the screen
+    Fight,
+    /// The same fight, with a path of 100 dots shown for each
+    Paths,
 }
 
 impl Import {
@@ -378,6 +383,7 @@ impl Framing {
             grid: shows(Overlay::Grid),
             walls: shows(Overlay::Walls),
             chunks: shows(Overlay::Chunks),
+            paths: shows(Overlay::Paths),
         };
         farscroll_viewer::Framing { centre: self.centre, zoom: self.zoom, overlays }
     }

@@ -36,7 +36,9 @@ fn announce(args: &args::Host, host: &Host, hall: &SharedHall) -> Result<()> {
         let hall = hall.lock();
         let game = hall.table().game();
         let people = [Person::Gm].into_iter().chain(game.players.keys().copied().map(Person::Player));
-        people.map(|who| (game.person_name(who).to_owned(), game.invites(who).swap_remove(0))).collect()
+        let others = game.other_gms().map(|(name, secret)| (format!("GM {name}"), game.invites_with(secret)));
+        let all = people.map(|who| (game.person_name(who).to_owned(), game.invites(who))).chain(others);
+        all.map(|(name, mut invites)| (name, invites.swap_remove(0))).collect()
     };
     let urls: Vec<&str> = host.addresses().iter().map(|address| address.url.as_str()).collect();
     if args.json {

@@ -103,6 +103,8 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
             let scene = match args.scene {
                 args::BenchScene::Art => viewer::BenchScene::Art,
                 args::BenchScene::Lit => viewer::BenchScene::Lit,
+                args::BenchScene::Fight => viewer::BenchScene::Fight { tracks: false },
+                args::BenchScene::Paths => viewer::BenchScene::Fight { tracks: true },
             };
             let report = fly(games::course(&args.file)?, scene, args.frames, started)?;
             if args.json { print::json(&report) } else { print::bench(&report) }?;

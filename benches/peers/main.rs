@@ -9,6 +9,7 @@ mod measure;
 mod playing;
 mod sight;
 mod slicing;
+mod tracking;
 mod viewing;
 mod worlds;
 
@@ -47,6 +48,9 @@ fn main() -> Result<()> {
     }
     if is_asked("playing") {
         playing::run(&bench)?;
+    }
+    if is_asked("tracking") {
+        tracking::run(&bench)?;
     }
     if is_asked("labyrinth") {
         labyrinth::run(&bench)?;

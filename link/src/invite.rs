@@ -28,7 +28,7 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 impl Invite {
     /// Whether some text is meant as one, and not as a file or a pack's URL.
     pub fn is_meant(text: &str) -> bool {
-        crate::is_url(text) && text.contains('#') && !text.to_lowercase().contains(".fspack#")
+        text.contains("://") && text.contains('#') && !text.to_lowercase().contains(".fspack#")
     }
 
     /// The host, as messages name it.

@@ -9,7 +9,7 @@ use crate::history::{Change, Stack, Step};
 use crate::language::Word;
 use crate::{
     Audience, Board, Event, Game, Knowledge, MapId, Person, PlayerId, Reply, Table, Token, TokenId, travel,
-    upkeep,
+    turns, upkeep,
 };
 
 pub(crate) struct Act<'a> {
@@ -24,6 +24,8 @@ pub(crate) struct Act<'a> {
     pub(crate) can_be_undone: bool,
     /// Whether tokens look about them afterwards.
     pub(crate) explores: bool,
+    /// Whether it puts tokens back where they were, on ground that may have shifted since.
+    pub(crate) puts_back: bool,
 }
 
 impl<'a> Act<'a> {
@@ -36,6 +38,7 @@ impl<'a> Act<'a> {
             events: Vec::new(),
             can_be_undone: true,
             explores: true,
+            puts_back: false,
         }
     }
 
@@ -152,6 +155,7 @@ impl<'a> Act<'a> {
         events.dedup();
         let mut has_fog_changed =
             self.explores && self.table.explore(&self.step)? || !self.step.fog.is_empty();
+        let own = self.step.changes.len();
         if self.can_be_undone {
             let (carried, is_theirs) = travel::go_on(&mut self)?;
             upkeep::settle(&mut self, &carried)?;
@@ -160,6 +164,16 @@ impl<'a> Act<'a> {
             changes.extend(carried);
         }
         events.append(&mut self.events);
+        let (carried, made) = (self.step.changes[own..].to_vec(), self.step.changes.len());
+        turns::follow(&mut self, &changes, &carried)?;
+        events.extend(self.step.changes[made..].iter().filter_map(|change| Event::of(change, &[])));
+        events.dedup_by(|a, b| a == b && *a == Event::Path);
+        for change in &changes {
+            if let (Record::Locks(_, old), Record::Locks(_, new)) = (&change.before, &change.after) {
+                let notices = old.unwrap_or_default().notices(new.unwrap_or_default(), self.table.gm_name());
+                events.extend(notices.into_iter().map(Event::Notice));
+            }
+        }
         if upkeep::shift(&mut self, &changes)? || has_fog_changed {
             self.table.note_change();
             events.push(Event::Fog);

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Diagonals, Stretch};
+
 /// The ambient lights that have names.
 pub const AMBIENTS: [(&str, Option<[u8; 3]>); 4] =
     [("day", Some([255; 3])), ("dusk", Some([96, 92, 128])), ("dark", Some([0; 3])), ("pack", None)];
@@ -20,6 +22,8 @@ pub struct Board {
     pub scale: f64,
     pub units: String,
     pub grid: Grid,
+    #[serde(default)]
+    pub diagonals: Diagonals,
     /// Without one, the pack's.
     pub ambient: Option<[u8; 3]>,
 }
@@ -53,6 +57,7 @@ impl Board {
             scale: 5.0,
             units,
             grid: Grid::Shown,
+            diagonals: Diagonals::default(),
             ambient: None,
         }
     }
@@ -60,6 +65,10 @@ impl Board {
     /// Most art has its grid drawn in.
     pub(crate) fn on_art(name: String) -> Self {
         Self { grid: Grid::Hidden, ..Self::open_grid(name) }
+    }
+
+    pub fn squares(&self, stretch: Stretch) -> f64 {
+        stretch.straight + self.diagonals.squares(stretch.diagonal)
     }
 
     /// A length in squares, in this map's units.

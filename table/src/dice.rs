@@ -21,11 +21,19 @@ pub struct Roll {
 }
 
 /// Rolls the formula that `text` starts with. Returns the rest of it too, which says what the roll is for.
-pub(crate) fn roll<'a>(text: &'a str, luck: &mut Dice) -> Result<(Roll, &'a str)> {
+pub(crate) fn roll(text: &str, luck: &mut Dice) -> Result<(Roll, String)> {
     static TERM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)^\s*([-+−]?)\s*(?:(\d*)d(\d+|%)(?:k([hl]?)(\d*))?|(\d+))")
+        Regex::new(
+            r"(?i)^\s*([-+−–—]?)\s*(?:(\d*)d(\d+|%)(?:(k[hl]?|d[hl])(\d*))?|(\d+))(?:\s*\[([^\]]*)\])?",
+        )
+        .expect("the pattern is valid")
+    });
+    // Words that would change the roll must not pass for what it is for.
+    static MORE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^[+*/×]|^[-−–—]$|^x\s*\d|^(adv|advantage|dis|disadv|disadvantage)\b|\b\d*d(\d+\b|%)|[+−]\s*\d")
             .expect("the pattern is valid")
     });
+    let mut labels = Vec::new();
     let mut roll = Roll { formula: String::new(), dice: Vec::new(), working: String::new(), total: 0 };
     let mut rest = text;
     while let Some(term) = TERM.captures(rest).filter(|term| roll.formula.is_empty() || !term[1].is_empty()) {
@@ -48,10 +56,11 @@ pub(crate) fn roll<'a>(text: &'a str, luck: &mut Dice) -> Result<(Roll, &'a str)
             None => {
                 let faces: Vec<u32> = (0..count).map(|_| luck.below(sides as usize) as u32 + 1).collect();
                 let mut kept: Vec<usize> = (0..count).collect();
-                if let Some(end) = term.get(4) {
-                    let sign = if end.as_str().eq_ignore_ascii_case("l") { 1 } else { -1 };
+                if let Some(rule) = term.get(4).map(|rule| rule.as_str().to_lowercase()) {
+                    let (sign, few) =
+                        (if matches!(&*rule, "kl" | "dh") { 1 } else { -1 }, number(5, 1) as usize);
                     kept.sort_by_key(|&die| sign * i64::from(faces[die]));
-                    kept.truncate(number(5, 1) as usize);
+                    kept.truncate(if rule.starts_with('k') { few } else { count.saturating_sub(few) });
                 }
                 let shown = |(die, face): (usize, &u32)| match kept.contains(&die) {
                     true => face.to_string(),
@@ -75,16 +84,20 @@ pub(crate) fn roll<'a>(text: &'a str, luck: &mut Dice) -> Result<(Roll, &'a str)
                 " + "
             }
         );
-        roll.formula += &term[0].to_lowercase().replace(char::is_whitespace, "").replace('−', "-");
+        let bare = term[0].split('[').next().unwrap_or_default().to_lowercase();
+        roll.formula += &bare.replace(char::is_whitespace, "").replace(['−', '–', '—'], "-");
+        labels.extend(term.get(7).map(|label| label.as_str().trim()));
         rest = &rest[term[0].len()..];
     }
-    // "2d6*2" or "2d6 + x" must not pass for a roll of 2d6 with a label.
-    let is_ended = rest.is_empty()
-        || rest.starts_with(char::is_whitespace)
-            && !rest.trim_start().starts_with(['+', '-', '−', '*', '/', '×']);
-    if roll.dice.is_empty() || !is_ended {
-        refuse!("expected dice such as 2d6+3, d20-1 or 4d6kh3, and then any words");
+    let is_ended =
+        rest.is_empty() || rest.starts_with(|next: char| next.is_whitespace() || ",:;".contains(next));
+    if roll.dice.is_empty() || !is_ended || MORE.is_match(rest.trim()) {
+        refuse!(
+            "expected dice such as 2d6+3, 2d20kh1, 4d6dl1 or 1d8[cold]+2d6[fire], and then any plain words"
+        );
     }
     roll.working = roll.working.trim_start().to_owned();
-    Ok((roll, rest.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '#')))
+    labels.push(rest.trim_start_matches(|letter: char| letter.is_whitespace() || "#,:;-–—".contains(letter)));
+    labels.retain(|label| !label.is_empty());
+    Ok((roll, labels.join(", ")))
 }

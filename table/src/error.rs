@@ -26,13 +26,21 @@ pub struct Refusal {
     pub(crate) is_storage: bool,
     /// Whether it tells of a pack's file, which is no business of a player's.
     pub(crate) is_about_pack: bool,
+    /// What everyone is told of it.
+    pub(crate) notice: Option<String>,
 }
 
 pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 impl Refusal {
     pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), span: None, is_storage: false, is_about_pack: false }
+        Self {
+            message: message.to_string(),
+            span: None,
+            is_storage: false,
+            is_about_pack: false,
+            notice: None,
+        }
     }
 
     pub(crate) fn about_pack(cause: impl ToString) -> Self {

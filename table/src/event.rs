@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::game::{Record, Setting};
 use crate::history::Change;
-use crate::{MapId, Message, OverlayId, Refusal, Walk};
+use crate::{MapId, Message, Notice, OverlayId, Refusal, Walk};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -64,6 +64,10 @@ pub enum Event {
     },
     Survival,
     Fog,
+    /// The turn order has changed, or its locks or its tracking.
+    Turns,
+    Path,
+    Notice(Notice),
     Chat(Message),
     Pull {
         at: DVec2,
@@ -129,6 +133,8 @@ impl Event {
                 Self::Portal { at: portal.at }
             }
             (_, Record::Trek(..)) => Self::Survival,
+            (_, Record::Order(..) | Record::Locks(..) | Record::Setting(Setting::Tracking, _)) => Self::Turns,
+            (_, Record::Trail(..)) => Self::Path,
             (_, Record::Setting(Setting::SeparateFog, _)) => Self::Fog,
             _ => return None,
         })
@@ -143,7 +149,8 @@ pub struct Reply {
 
 impl From<Refusal> for Reply {
     fn from(refusal: Refusal) -> Self {
-        Self { outcome: Err(refusal), events: Vec::new() }
+        let notice = refusal.notice.clone().map(|text| Event::Notice(Notice { text, refusal: true }));
+        Self { outcome: Err(refusal), events: notice.into_iter().collect() }
     }
 }
 

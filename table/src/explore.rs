@@ -104,7 +104,8 @@ impl Table {
             .collect();
         let mut is_new = false;
         for (map, touched) in self.touched(step) {
-            let lookers = self.lookers(map, touched)?;
+            let (changed, lookers) = (touched.tokens.clone(), self.lookers(map, touched)?);
+            self.meet(map, &lookers, &changed, &walks)?;
             if !lookers.is_empty() {
                 is_new |= self.explore_along(map, &lookers, &walks)?;
                 is_new |= self.look(map, &lookers, &Poses::default())?;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::language::fold;
-use crate::{Board, Destination, Hosting, Overlay, PackRef, Portal, Token, Trek};
+use crate::{Board, Destination, Hosting, Locks, Order, Overlay, PackRef, Portal, Token, Trail, Trek};
 
 macro_rules! ids {
     ($($name:ident),+) => {$(
@@ -46,6 +46,22 @@ impl From<Person> for Audience {
     }
 }
 
+impl Audience {
+    /// Whether they know what some players saw.
+    pub(crate) fn is_among(self, players: &[PlayerId]) -> bool {
+        match self {
+            Self::Gm => true,
+            Self::Party => !players.is_empty(),
+            Self::Player(player) => players.contains(&player),
+        }
+    }
+
+    /// The party's view is the GM's to use.
+    pub fn controls(self, token: &Token) -> bool {
+        if let Self::Player(player) = self { token.obeys(Person::Player(player)) } else { true }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub name: String,
@@ -66,6 +82,8 @@ pub enum Setting {
     GmMap,
     /// 1 if each player sees only their own fog.
     SeparateFog,
+    /// 1 while paths are recorded.
+    Tracking,
 }
 
 macro_rules! records {
@@ -135,6 +153,10 @@ records! {
     settings: Setting(Setting, u32),
     overlay_numbers: OverlayNumber(PlayerId, u32),
     hosting: Hosting((), Hosting),
+    orders: Order((), Order),
+    locks: Locks((), Locks),
+    trails: Trail(TokenId, Trail),
+    met: Met(TokenId, Vec<PlayerId>),
 }
 
 impl Game {

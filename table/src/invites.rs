@@ -1,5 +1,7 @@
 //! The secrets that say who someone is, and the addresses that go with them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
@@ -11,6 +13,12 @@ use crate::{Game, Person, Refusal, Table};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hosting {
     pub(crate) gm_invite: String,
+    /// What notices and chat call the GM whose game it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gm_name: Option<String>,
+    /// The invites of any other GMs, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) other_gms: BTreeMap<String, String>,
     /// Both are the base64 of their DER.
     pub certificate: String,
     pub key: String,
@@ -50,14 +58,31 @@ impl Game {
 
     pub(crate) fn person_with(&self, secret: &str) -> Option<Person> {
         let mut people = self.players.keys().copied().map(Person::Player).chain([Person::Gm]);
-        people.find(|&who| {
-            self.secret_of(who).is_some_and(|theirs| theirs.as_bytes().ct_eq(secret.as_bytes()).into())
-        })
+        people.find(|&who| self.admits(who, secret))
+    }
+
+    pub(crate) fn admits(&self, who: Person, secret: &str) -> bool {
+        let others = self.other_gms().filter(|_| who == Person::Gm).map(|(_, secret)| secret);
+        self.secret_of(who)
+            .into_iter()
+            .chain(others)
+            .any(|theirs| theirs.as_bytes().ct_eq(secret.as_bytes()).into())
+    }
+
+    /// Each one's name and secret.
+    pub fn other_gms(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.hosting()
+            .into_iter()
+            .flat_map(|hosting| &hosting.other_gms)
+            .map(|(name, secret)| (&**name, &**secret))
     }
 
     /// One for each address. Until the game has been hosted it has none, and this is the bare secret.
     pub fn invites(&self, who: Person) -> Vec<String> {
-        let Some(secret) = self.secret_of(who) else { return Vec::new() };
+        self.secret_of(who).map(|secret| self.invites_with(secret)).unwrap_or_default()
+    }
+
+    pub fn invites_with(&self, secret: &str) -> Vec<String> {
         let whole = |Address { url, pin }: &Address| match pin {
             Some(pin) => format!("{url}#{secret}.{pin}"),
             None => format!("{url}#{secret}"),
@@ -69,6 +94,11 @@ impl Game {
 }
 
 impl Table {
+    /// That of the GM whose command is being run, if they have one.
+    pub(crate) fn gm_name(&self) -> Option<&str> {
+        self.other_gm.as_deref().or(self.game.hosting()?.gm_name.as_deref())
+    }
+
     /// Saves where and how the game is hosted. The GM's invite stays as it was, or is made.
     pub fn set_hosting(&mut self, hosting: Hosting) -> Result<()> {
         let gm_invite =

@@ -33,6 +33,7 @@ mod survey;
 mod table;
 mod token;
 mod travel;
+mod turns;
 mod upkeep;
 mod walk;
 
@@ -55,4 +56,5 @@ pub use survey::{Survey, read_eyes};
 pub use table::{Table, folder_for_new};
 pub use token::{Token, Torch};
 pub use travel::{Destination, Encounter, Portal, Trek};
-pub use walk::{Walk, route, snap};
+pub use turns::{Diagonals, Dot, Locks, Notice, Order, Path, Trail, Turn, Turns, foresee, square_of};
+pub use walk::{Stretch, Walk, route, snap};

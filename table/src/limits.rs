@@ -41,6 +41,10 @@ pub const CHAT_LETTERS: usize = 2_000;
 /// The messages that a game keeps, and those that someone who joins is sent.
 pub const CHAT_KEPT: i64 = 20_000;
 pub const CHAT_SHOWN: usize = 100;
+/// Entries in the turn order.
+pub const TURNS: usize = 500;
+/// The squares of a path, past which its oldest become one.
+pub const PATH_SQUARES: usize = 500;
 /// In one roll.
 pub const DICE: usize = 200;
 pub const DIE_SIDES: u32 = 100_000;

@@ -1,5 +1,7 @@
 //! What an audience sees and knows.
 
+use std::borrow::Cow;
+
 use farscroll_world::{
     Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery, Spill,
     Vision, is_dark,
@@ -9,8 +11,8 @@ use glam::DVec2;
 use crate::error::Result;
 use crate::fog::Layer;
 use crate::{
-    Audience, Completion, Game, MapId, Overlay, OverlayId, Person, PlayerId, Portal, Shape, Table, Token,
-    TokenId, language,
+    Audience, Completion, Game, MapId, Overlay, OverlayId, Path, Person, PlayerId, Portal, Shape, Table,
+    Token, TokenId, Turns, language,
 };
 
 /// Where tokens are that are in the middle of a move.
@@ -45,6 +47,14 @@ pub trait Knowledge {
 
     /// The ground that an audience remembers, in the blocks that `area` touches. The GM gets the party's.
     fn explored(&mut self, map: MapId, audience: Audience, area: Rect) -> Result<Mask>;
+
+    fn turns(&self, audience: Audience) -> Cow<'_, Turns>;
+
+    /// That of an entry of the turn order, if any of it is known. `map` is the one that the audience is on.
+    fn path_of(&self, audience: Audience, map: Option<MapId>, token: &str) -> Option<Cow<'_, Path>>;
+
+    /// Whether the ground itself slows a walker at a point.
+    fn is_difficult(&mut self, map: MapId, at: DVec2) -> Result<bool>;
 
     /// The light whose sources are not known here.
     fn spills(&self) -> Vec<Spill> {
@@ -178,6 +188,18 @@ impl Knowledge for Table {
 
     fn explored(&mut self, map: MapId, audience: Audience, area: Rect) -> Result<Mask> {
         self.fog.read(&self.store, map, self.keeper(audience), area)
+    }
+
+    fn turns(&self, audience: Audience) -> Cow<'_, Turns> {
+        Cow::Owned(self.game.turns_for(audience))
+    }
+
+    fn path_of(&self, audience: Audience, map: Option<MapId>, token: &str) -> Option<Cow<'_, Path>> {
+        self.game.path_for(audience, map, self.game.token_named(token)?).map(Cow::Owned)
+    }
+
+    fn is_difficult(&mut self, map: MapId, at: DVec2) -> Result<bool> {
+        Ok(Table::scenery(self, map)?.is_difficult(at)?)
     }
 }
 

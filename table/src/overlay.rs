@@ -49,15 +49,22 @@ pub enum Shape {
         name: String,
         radius: f64,
     },
+    /// Difficult ground. Each square of it counts `cost` times on a path.
+    Terrain {
+        size: DVec2,
+        cost: f64,
+    },
 }
 
 impl Shape {
     /// The width of a new drawing.
     pub const PEN: f64 = 0.08;
+    /// The usual cost of difficult ground.
+    pub const DIFFICULT: f64 = 2.0;
 }
 
 impl Overlay {
-    /// The corners of a cone, a line or a prop, clockwise, or the points of a drawing.
+    /// The corners of a cone, a line, a prop or some terrain, clockwise, or the points of a drawing.
     pub fn points(&self) -> Vec<DVec2> {
         let from_here = match &self.shape {
             Shape::Cone { to } => vec![DVec2::ZERO, to - to.perp() / 2.0, to + to.perp() / 2.0],
@@ -70,6 +77,7 @@ impl Overlay {
                 let turn = DVec2::from_angle(turn.to_radians());
                 Rect::new(-size / 2.0, *size).corners().map(|corner| turn.rotate(corner)).to_vec()
             }
+            Shape::Terrain { size, .. } => Rect::new(DVec2::ZERO, *size).corners().to_vec(),
             Shape::Circle { .. } | Shape::Note { .. } | Shape::Sound { .. } => Vec::new(),
         };
         from_here.into_iter().map(|point| self.at + point).collect()

@@ -33,6 +33,8 @@ pub struct Table {
     pub(crate) journal: Journal,
     /// A seed, and how often each person has rolled.
     pub(crate) fixed_dice: Option<(u64, FxHashMap<u32, i64>)>,
+    /// The name of the GM whose line is being answered, unless that is the one whose game it is.
+    pub(crate) other_gm: Option<String>,
     /// Whether memory may differ from the file, after a failure.
     is_stale: bool,
     revision: u64,
@@ -70,6 +72,7 @@ impl Table {
             sceneries,
             journal,
             fixed_dice,
+            other_gm: None,
             is_stale: false,
             revision: 0,
         })
@@ -276,13 +279,20 @@ impl Table {
     /// Fails if the command fails after it has changed something.
     pub(crate) fn answer(&mut self, who: Person, client: u32, line: &str) -> Result<Reply> {
         self.clear_journal();
-        let (number, words) = match language::numbered(line) {
+        let ([own, scripts], words) = match language::numbered(line) {
             Ok(parts) => parts,
             Err(refusal) => return Ok(refusal.into()),
         };
-        let receipt = number.map(|number| Receipt::new(who, client, number));
-        if let Some(reply) = receipt.map(|receipt| receipt.find(&self.store)).transpose()?.flatten() {
-            return Ok(reply);
+        if scripts.is_some() && client == 0 {
+            return Ok(Refusal::new("a line may have only one !N").into());
+        }
+        // A client numbers every line, so a script that it runs has its own numbers second.
+        let receipts =
+            [(client, own), (0, scripts)].map(|(client, number)| Some(Receipt::new(who, client, number?)));
+        for receipt in receipts.iter().flatten() {
+            if let Some(reply) = receipt.find(&self.store)? {
+                return Ok(reply);
+            }
         }
         let revision = self.revision;
         let reply = match commands::run(self, who, &words) {
@@ -290,7 +300,7 @@ impl Table {
             Err(refusal) if refusal.is_storage || self.revision != revision => return Err(refusal),
             Err(refusal) => refusal.into(),
         };
-        receipt.map(|receipt| receipt.keep(&self.store, &reply)).transpose()?;
+        receipts.iter().flatten().try_for_each(|receipt| receipt.keep(&self.store, &reply))?;
         Ok(reply)
     }
 

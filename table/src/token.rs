@@ -26,6 +26,9 @@ pub struct Token {
     pub hidden: bool,
     pub sight: f64,
     pub darkvision: f64,
+    /// How far it goes in a turn. It only colours its path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub light: Option<Torch>,
     /// In degrees clockwise from the right. A move turns it.
@@ -67,6 +70,7 @@ impl Token {
             hidden: false,
             sight: 60.0,
             darkvision: 0.0,
+            speed: None,
             light: None,
             facing: 90.0,
             hp: None,

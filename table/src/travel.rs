@@ -159,9 +159,9 @@ pub(crate) fn lead_out(act: &mut Act, map: MapId, party: &[TokenId]) -> Result<V
     Ok(changes)
 }
 
-/// An undo may put a token back on ground that has shifted since. It is then moved to floor nearby.
+/// An undo or a reset may put a token back on ground that has shifted since. It is then moved to floor nearby.
 pub(crate) fn find_footing(act: &mut Act) -> Result<Vec<Change>> {
-    let put_back = act.step.changes.iter().filter(|_| !act.can_be_undone).filter_map(|change| {
+    let put_back = act.step.changes.iter().filter(|_| act.puts_back).filter_map(|change| {
         match (&change.before, &change.after) {
             (Record::Token(_, old), Record::Token(id, Some(new)))
                 if old.as_ref().is_none_or(|old| (old.map, old.at) != (new.map, new.at)) =>

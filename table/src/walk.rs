@@ -30,16 +30,24 @@ pub fn snap(point: DVec2, size: f64) -> DVec2 {
     (point - offset + 0.5).floor() + offset
 }
 
-/// The points that a move passes, from its start, and its length in squares. With `snap_size` it
-/// goes from centre to centre in the fewest steps, each of which counts as one square.
-pub fn route(from: DVec2, waypoints: &[DVec2], snap_size: Option<f64>) -> (Vec<DVec2>, f64) {
-    let (mut path, mut length) = (vec![from], 0.0);
+/// A route's length, in squares and in diagonal steps. What those count for is the map's rule.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stretch {
+    pub straight: f64,
+    pub diagonal: f64,
+}
+
+/// The points that a move passes, from its start, and its length. With `snap_size` it goes from centre to
+/// centre in the fewest steps.
+pub fn route(from: DVec2, waypoints: &[DVec2], snap_size: Option<f64>) -> (Vec<DVec2>, Stretch) {
+    let (mut path, mut length) = (vec![from], Stretch::default());
     let place = |point: DVec2| snap_size.map_or(tidy(point), |size| snap(point, size));
     let mut start = place(from);
     for end in waypoints.iter().copied().map(place) {
-        let steps = (end - start).abs().max_element();
-        length += if snap_size.is_some() { steps } else { start.distance(end) };
-        if snap_size.is_some() && length <= limits::LENGTH {
+        let (steps, diagonal) = ((end - start).abs().max_element(), (end - start).abs().min_element());
+        length.straight += if snap_size.is_some() { steps - diagonal } else { start.distance(end) };
+        length.diagonal += if snap_size.is_some() { diagonal } else { 0.0 };
+        if snap_size.is_some() && length.straight + length.diagonal <= limits::LENGTH {
             path.extend(
                 (1..steps as u32).map(|step| start + ((end - start) * f64::from(step) / steps).round()),
             );

@@ -138,6 +138,15 @@ impl Visitor {
                 .collect::<Vec<_>>()
         };
         assert_eq!(names(mirror), names(table), "{context}");
+        let (turns, here) = (table.turns(audience), table.game().map_of(audience));
+        assert_eq!(mirror.turns(told), turns, "{context}");
+        for name in table.game().tokens.values().map(|token| &token.name) {
+            assert_eq!(
+                mirror.path_of(told, None, name),
+                table.path_of(audience, here, name),
+                "{name}, {context}"
+            );
+        }
         let (Some(map), Some(their_map)) = (table.game().map_of(audience), mirror.game().map_of(told)) else {
             return assert_eq!(table.game().map_of(audience), mirror.game().map_of(told), "{context}");
         };

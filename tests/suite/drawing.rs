@@ -162,7 +162,7 @@ fn a_billion_squares_out_looks_the_same_as_the_origin() {
     let folder = desk.unzip();
     fs::write(folder.join("layout.ron"), "[(chunk: 0, at: (0, 0)), (chunk: 0, at: (1e9, -1e9))]").unwrap();
     on_both(&folder, uvec2(200, 160), |screen| {
-        let overlays = Overlays { grid: true, walls: true, chunks: true };
+        let overlays = Overlays { grid: true, walls: true, chunks: true, paths: false };
         for step in 0..12 {
             let centre = dvec2(7.9 + f64::from(step) * 0.0013, 8.03);
             let [near, far] = [DVec2::ZERO, dvec2(1e9, -1e9)].map(|offset| {

@@ -320,6 +320,22 @@ fn silent_slow_and_greedy_clients_hold_up_nobody() {
             .find_map(Result::err)
             .unwrap()
             .to_string()
-            .contains("too many")
+            .contains("taken the place")
     );
+}
+
+#[test]
+fn a_numbered_script_runs_once_against_a_host_however_its_invite_was_pasted() {
+    let mut party = Party::new();
+    party.ok("token set Ann --hp 10\n!1 token hurt Ann 1");
+    let desk = party.leave();
+    let served = Served::new(&desk);
+    for invite in [served.invite("gm").to_owned(), format!(" <{}>", served.invite("gm"))] {
+        let output = fed(
+            desk.farscroll("run").arg(invite),
+            "!1 token hurt Ann 1\n!2 token hurt Ann 2\n!3 say It's #3",
+        );
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    assert_eq!(give(&mut served.join(&desk, "gm"), "token show Ann")["hp"], 7);
 }

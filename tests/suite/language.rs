@@ -168,6 +168,9 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("maze", "maze add Maze --seed 1\nmap use Maze\n"),
             ("survival", "maze add Maze\nsurvival fail\n"),
             ("encounter", "maze add Maze\n"),
+            ("turn", "turn add \"Old Tom\" 3\nturn next\n"),
+            ("path", "turn add \"Old Tom\" 3\ntrack on\n"),
+            ("token reset", "turn add \"Old Tom\" 3\ntrack on\n"),
         ];
         let mend = mends.iter().find(|(start, _)| example.starts_with(start)).map_or("", |(_, mend)| mend);
         desk.write("script", format!("{setting}{mend}{example}"));
@@ -246,6 +249,7 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
         }
         if party.table.game().token_named("Ann").is_none() || tokens.len() > 30 {
             party = Party::new();
+            party.ok("track on\nturn add Ann 1");
         }
     }
     assert!(carried_out > 2000, "{carried_out}");

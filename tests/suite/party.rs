@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use farscroll_chunker::{Cutting, Options};
-use farscroll_table::{Person, Table};
+use farscroll_table::{Event, Person, Table};
 use farscroll_viewer::importer;
 use serde_json::{Value, json};
 
@@ -81,7 +81,10 @@ impl Party {
         let reply = self.table.run(Person::Gm, line);
         let message = reply.outcome.expect_err(line).message;
         assert!(message.contains(cause), "{line}: {message}");
-        assert!(reply.events.is_empty() && self.state() == before, "{line} changed something");
+        assert!(
+            reply.events.iter().all(|event| matches!(event, Event::Notice(_))) && self.state() == before,
+            "{line} changed something"
+        );
         message
     }
 
@@ -96,6 +99,17 @@ impl Party {
     /// All that undo answers for.
     pub fn state(&self) -> String {
         let game = self.table.game();
-        format!("{:?}", (&game.maps, &game.tokens, &game.overlays, &game.players, game.shares_fog()))
+        format!(
+            "{:?}",
+            (
+                &game.maps,
+                &game.tokens,
+                &game.overlays,
+                &game.players,
+                game.shares_fog(),
+                &game.orders,
+                &game.trails
+            )
+        )
     }
 }

@@ -12,7 +12,8 @@ fn a_snapped_move_takes_the_fewest_steps_along_the_line() {
     let random = &mut fastrand::Rng::with_seed(1);
     for _ in 0..300 {
         let [from, to] = [(); 2].map(|()| dvec2(random.i8(-20..20).into(), random.i8(-20..20).into()) + 0.5);
-        let (path, squares) = route(from, &[to + dvec2(0.3, -0.5)], Some(1.0));
+        let (path, length) = route(from, &[to + dvec2(0.3, -0.5)], Some(1.0));
+        let squares = length.straight + length.diagonal;
         let steps = (to - from).abs().max_element();
         assert_eq!(
             (path.len() as f64, squares, path[0], path[path.len() - 1]),

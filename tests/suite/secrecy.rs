@@ -26,7 +26,7 @@ fn hall_on(map: &Value, before: &str) -> (Hall, Desk) {
 }
 
 /// Alice's part. Each line tries to learn something.
-const EVENING: [&str; 22] = [
+const EVENING: [&str; 26] = [
     "token list",
     "token move Ann 9.5,4.5",
     "token move Ann 15.5,7.5",
@@ -47,6 +47,10 @@ const EVENING: [&str; 22] = [
     "maze show",
     "map list",
     "undo",
+    "turn list",
+    "path show Spy",
+    "path show Ann",
+    "turn next",
     "say Hello?",
     "chunk show 25,5",
 ];
@@ -54,7 +58,10 @@ const EVENING: [&str; 22] = [
 /// All that Alice is sent. The GM does something `before` she joins, and `during` each gap in her evening.
 fn recorded(map: &Value, before: &str, during: &str) -> Vec<String> {
     let (mut hall, _desk) = hall_on(map, before);
-    gm(&mut hall, "token add Rat 5.5,1.5\nnote add 4,4 Welcome --shown");
+    gm(
+        &mut hall,
+        "token add Rat 5.5,1.5\nnote add 4,4 Welcome --shown\nturn add Rat 30\nturn add Ann 9\ntrack on",
+    );
     let mut alice = Visitor::join(&mut hall, "Alice");
     alice.look_at(&mut hall, Rect::about(dvec2(15.0, 5.0), 40.0));
     for line in EVENING {
@@ -93,6 +100,12 @@ fn games_that_differ_only_in_secrets_send_a_player_the_same() {
             "map set --name Crypt\nsurvival pass\nmap set --name Rooms",
         ),
         ("", "chunk place Sinkhole 60,5 --pack built-in\nundo"),
+        (
+            "token add Spy 15.5,1.5\nturn add Spy 12",
+            "token move Spy 25.5,1.5 15.5,1.5\npath add Spy 3,3 5\nturn set Spy d20",
+        ),
+        ("token add Spy 4.5,4.5 --hidden\nturn add Spy 1", "token move Spy 7.5,2.5\ntoken reset Spy"),
+        ("terrain add 0,0 9,9 --hidden", "lock move on\nlock chat on\nlock move off"),
         ("", "player invite Bob --renew\nplayer invite gm --renew"),
     ];
     for (before, during) in secrets {

@@ -21,6 +21,11 @@ fn game(seed: u64) -> Party {
         2 => "maze add Deep --seed 5\nmap use Deep\ntoken send Deep 5.5,5.5 Ann Ben Cat Orc Imp",
         _ => "maze add Deep --seed 6 --shifting\nmap use Deep\ntoken send Deep 5.5,5.5 Ann Ben Cat Orc Imp",
     });
+    party.ok(if seed.is_multiple_of(3) {
+        ""
+    } else {
+        "track on\nlock on\nlock move-initiative on\nturn add Ann 9 --with Ben --with Orc --with Imp"
+    });
     party
 }
 
@@ -32,7 +37,7 @@ fn near(table: &Table, name: &str, reach: i32, dice: &mut fastrand::Rng) -> DVec
 fn gms_line(table: &Table, dice: &mut fastrand::Rng) -> String {
     let (own, monster) = (OWN[dice.usize(..3)], MONSTERS[dice.usize(..2)]);
     let [DVec2 { x, y }, far] = [4, 25].map(|reach| near(table, own, reach, dice));
-    match dice.u8(..22) {
+    match dice.u8(..27) {
         0..=4 => format!("token move {monster} {x},{y}"),
         5 => format!("token move {own} {},{}", far.x, far.y),
         6 => format!(
@@ -57,6 +62,11 @@ fn gms_line(table: &Table, dice: &mut fastrand::Rng) -> String {
         18 => format!("token send Rooms 5,5 {own}"),
         19 => format!("token set {monster} --viewer {}", ["none", "Bob"][dice.usize(..2)]),
         20 => format!("portal add {x},{y} {},{}", far.x, far.y),
+        21 => "turn next".to_owned(),
+        22 => format!("turn {} {own}", ["remove", "roll", "roll"][dice.usize(..3)]),
+        23 => format!("path add {monster} {x},{y} 5"),
+        24 => format!("token reset {own}"),
+        25 => format!("lock move {}", ["on", "off", "off", "off"][dice.usize(..4)]),
         _ => "undo".to_owned(),
     }
 }

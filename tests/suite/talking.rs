@@ -51,6 +51,17 @@ fn what_is_said_stays_text() {
             assert_eq!(party.table.chat(Person::Gm).unwrap().pop().unwrap().text, text);
         }
     }
+    party.ok("player add \"Bob Smith\"");
+    for (line, to, text) in [
+        ("whisper bob smith hi there", "Bob Smith", "hi there"),
+        ("whisper \"Bob\" Smith is a spy", "Bob", "Smith is a spy"),
+        ("whisper @Alice: hi", "Alice", "hi"),
+        ("whisper Alice /roll d20 in secret", "Alice", "in secret"),
+    ] {
+        party.ok(line);
+        let message = party.table.chat(Person::Gm).unwrap().pop().unwrap();
+        assert_eq!((message.to.as_deref(), &*message.text), (Some(to), text));
+    }
     party.refused("say", "needs TEXT");
     party.refused(&format!("say {}", "a".repeat(2001)), "2000 letters");
     party.refused("whisper Alise hi", "\"Alice\"");
@@ -75,6 +86,10 @@ fn dice_add_up_and_are_fair() {
         assert_eq!(total, faces[1..].iter().sum::<i64>());
         let (total, faces, _) = roll("2d20kl1−1");
         assert_eq!(total, faces[0] - 1);
+        let (total, faces, _) = roll("4d6dl1 –1, strength");
+        assert_eq!(total, faces[1..].iter().sum::<i64>() - 1);
+        let (total, faces, _) = roll("1d8+3[slashing] + 2d6 [fire] - at the orc");
+        assert_eq!((total, faces.len()), (faces.iter().sum::<i64>() + 3, 3));
         let (total, faces, first) = roll("d%-d4");
         assert_eq!(total, 2 * first - faces.iter().sum::<i64>());
     }
@@ -87,6 +102,10 @@ fn dice_add_up_and_are_fair() {
         ("2d6*2", "such as"),
         ("2d6+", "such as"),
         ("5", "such as"),
+        ("1d8+3 slashing + 2d6 fire", "such as"),
+        ("1d20 1d6", "such as"),
+        ("2d6 x2", "such as"),
+        ("d20 adv", "2d20kh1"),
         ("0d6", "one die"),
         ("999d6", "200 dice"),
         ("d99999999999", "above"),

@@ -467,7 +467,11 @@ impl App {
         self.pending = frame.pending;
         for damage in frame.damage.drain(..) {
             tracing::warn!("{damage}");
-            self.notify(damage.to_string(), true);
+            // One cause may spoil every tile.
+            let cause = damage.fault.to_string();
+            if !self.notices.iter().any(|notice| notice.text.ends_with(&cause)) {
+                self.notify(damage.to_string(), true);
+            }
         }
         if std::mem::replace(&mut self.hides_overlays, frame.hides_overlays) != frame.hides_overlays
             || frame.more

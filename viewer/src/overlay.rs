@@ -41,6 +41,8 @@ pub struct Overlays {
     pub walls: bool,
     /// Outlines, exits, names and tags.
     pub chunks: bool,
+    /// In a game, those of all the tracked tokens.
+    pub paths: bool,
 }
 
 impl Overlays {

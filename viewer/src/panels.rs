@@ -176,9 +176,10 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
             actions.extend(keyed(ui, button, key, help).then_some(Action::StartGame));
         }
         let is_hosting = app.play.as_ref().is_some_and(|play| play.live.known.host().is_some());
+        let is_out = app.play.as_ref().and_then(|play| play.live.known.guest()).is_none_or(|guest| guest.has_ended());
         let offers = [
             (app.table().is_some(), Action::Host, if is_hosting { "Hosting" } else { "Host" }, Key::H, "Let players join this game from their own machines."),
-            (!is_hosting && !app.is_joined(), Action::Join, "Join…", Key::J, "Play in a game that someone else is hosting."),
+            (!is_hosting && is_out, Action::Join, "Join…", Key::J, "Play in a game that someone else is hosting."),
             (app.is_joined(), Action::Leave, "Leave", Key::W, "Disconnect. Your invite lets you come back."),
         ];
         for (_, action, label, key, help) in offers.into_iter().filter(|offer| offer.0) {

@@ -166,7 +166,7 @@ impl Offscreen {
         let shot = Shot { camera, look_ahead: None, overlays, display_scale: 1.0 };
         loop {
             self.hear_out(camera)?;
-            let mut frame = self.stream(&shot, &Hand::default())?;
+            let mut frame = self.stream(&shot, &Hand::with_paths(overlays.paths))?;
             let lacks_pictures =
                 self.game.as_mut().is_some_and(|(_, live)| std::mem::take(&mut live.lacks_pictures));
             if frame.pending == 0 && !frame.more && !lacks_pictures {

@@ -95,6 +95,14 @@ pub struct Reach {
     pub lights: Option<f64>,
 }
 
+impl Chunk {
+    /// The centres of its painted squares that are slow to cross, where it is placed.
+    pub(crate) fn difficult(&self, placement: &crate::Placement) -> impl Iterator<Item = DVec2> {
+        let (squares, place) = (self.cells.iter().flat_map(Cells::difficult), placement.world_from_chunk());
+        squares.map(move |square| crate::tidy(place.transform_point2(square.as_dvec2() + 0.5)))
+    }
+}
+
 impl ChunkId {
     /// Fails unless this is one of `count` chunks. `who` is what names it.
     pub(crate) fn check(self, count: usize, who: impl std::fmt::Display) -> Result<(), Fault> {

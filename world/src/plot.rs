@@ -36,6 +36,9 @@ pub struct Plot {
     /// Where a labyrinth's exits are drawn as blocked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rubble: Vec<Segment>,
+    /// The centres of its squares that are slow to cross.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub difficult: Vec<DVec2>,
 }
 
 /// An art, and how its grid lies in the world.
@@ -222,7 +225,11 @@ impl Fixtures {
             Some(PlotArt { id: ground.art, at, orientation: placement.orientation })
         });
         let rubble = spot.placed.map(|placed| self.land.blockages(&placed)).transpose()?.unwrap_or_default();
-        Ok(Plot { walls: joined(walls, &outline), outline, art, doors, rubble })
+        let difficult = match spot.placed {
+            Some(Placed { placement, .. }) => self.chunk(placement.chunk)?.difficult(&placement).collect(),
+            None => Vec::new(),
+        };
+        Ok(Plot { walls: joined(walls, &outline), outline, art, doors, rubble, difficult })
     }
 }
 

@@ -151,6 +151,10 @@ impl Guest {
         &self.standing
     }
 
+    pub fn has_ended(&self) -> bool {
+        matches!(self.standing, Standing::Ended(_))
+    }
+
     pub fn traffic(&self) -> Traffic {
         let [art, files] =
             [&self.porter.bytes, &self.porter.files].map(|count| count.load(Ordering::Relaxed));

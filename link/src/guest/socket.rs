@@ -59,10 +59,13 @@ async fn connect(invite: &Invite) -> Result<Socket, Error> {
         WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(most).max_frame_size(most);
     match tokio_tungstenite::client_async_with_config(address.as_str(), wire, Some(config)).await {
         Ok((socket, _)) => Ok(socket),
-        Err(tungstenite::Error::Http(answer)) => Err(unreachable(
-            invite,
-            format!("a web server answered {}, and no game is behind it", answer.status()),
-        )),
+        Err(tungstenite::Error::Http(answer)) => {
+            let meaning = match answer.headers().get("location").and_then(|place| place.to_str().ok()) {
+                Some(place) => format!("and sends on to {place}; the host's public URL may have to be that"),
+                None => "so no game is behind it, or it does not pass WebSockets on".to_owned(),
+            };
+            Err(unreachable(invite, format!("a web server answered {}, {meaning}", answer.status())))
+        }
         Err(cause) => Err(unreachable(invite, cause)),
     }
 }

@@ -11,6 +11,7 @@ use crate::event::state_name;
 use crate::game::Record;
 use crate::history::Change;
 use crate::language::{Args, Word};
+use crate::turns::Deed;
 use crate::{Audience, MapId, point_text};
 
 /// How far past its own edge a token can use a door, in squares. It covers the squares on both sides
@@ -119,6 +120,7 @@ fn is_in_reach(act: &mut Act, map: MapId, door: &Door) -> Result<bool> {
 
 /// `turn` gives the door's next state, or `None` if its lock forbids it.
 fn work(act: &mut Act, args: &Args, turn: fn(DoorState) -> Option<DoorState>) -> Result<Value> {
+    act.check_lock(Deed::Move)?;
     let (id, door) = nearest(act, args.word("X,Y"), false)?;
     let Some(state) = turn(door.state) else { refuse!("the door is locked") };
     put(act, id, &door, Door { state, ..door })

@@ -8,7 +8,7 @@ use crate::act::{Act, check_room};
 use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word};
-use crate::{Audience, Board, Grid, MapId, colour_text, limits};
+use crate::{Audience, Board, Diagonals, Grid, MapId, colour_text, limits};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -55,9 +55,10 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "map set [--name NAME] [--scale NUMBER] [--units NAME] [--grid shown|hidden|off] \
-                [--ambient COLOUR|day|dusk|dark|pack]",
+                [--diagonals 5-5-5|5-10-5|manhattan|true] [--ambient COLOUR|day|dusk|dark|pack]",
         about: "Changes the map that you are on. --scale is the units in a square. Tokens snap to a hidden grid, but \
-                not to one that is off. Ambient light darker than #202020 shows nothing.",
+                not to one that is off. --diagonals counts a diagonal step as one square, as one and two by turns, \
+                as two, or as its true length. Ambient light darker than #202020 shows nothing.",
         example: "map set --scale 1.5 --units m --ambient dark",
         is_gms: true,
         run: set,
@@ -119,6 +120,9 @@ fn set(act: &mut Act, args: &Args) -> Result<Value> {
             Grid::Off
         })
     })?;
+    args.set("--diagonals", &mut board.diagonals, |word| {
+        Ok(Diagonals::NAMES.iter().find(|(name, _)| word.is(name)).map(|&(_, rule)| rule).unwrap_or_default())
+    })?;
     args.set("--ambient", &mut board.ambient, |word| {
         match crate::AMBIENTS.iter().find(|(name, _)| word.is(name)) {
             Some(&(_, light)) => Ok(light),
@@ -143,6 +147,7 @@ fn list(act: &mut Act, _: &Args) -> Result<Value> {
             "scale": board.scale,
             "units": board.units,
             "grid": board.grid,
+            "diagonals": board.diagonals,
             "ambient": board.ambient.map_or("pack".to_owned(), colour_text),
             "tokens": act.game().tokens_on(*id).count(),
         })

@@ -12,6 +12,7 @@ mod maps;
 mod mazes;
 mod moves;
 mod overlays;
+mod paths;
 mod players;
 mod portals;
 mod revisions;
@@ -19,6 +20,7 @@ mod session;
 mod sources;
 mod survival;
 mod tokens;
+mod turns;
 mod walls;
 
 use std::sync::LazyLock;
@@ -42,13 +44,15 @@ pub(crate) struct Command {
     run: fn(&mut Act, &Args) -> Result<Value>,
 }
 
-pub(crate) const FAMILIES: [(&str, &[Command]); 15] = [
+pub(crate) const FAMILIES: [(&str, &[Command]); 17] = [
     ("The game", session::COMMANDS),
     ("Players", players::COMMANDS),
     ("Chat", chat::COMMANDS),
     ("Maps", maps::COMMANDS),
     ("Tokens", tokens::COMMANDS),
     ("Moving", moves::COMMANDS),
+    ("The turn order", turns::COMMANDS),
+    ("Locks and paths", paths::COMMANDS),
     ("Doors", doors::COMMANDS),
     ("Walls", walls::COMMANDS),
     ("Lights", lights::COMMANDS),
@@ -61,7 +65,8 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 15] = [
 ];
 
 /// These work while the GM's map lacks its pack, since they are how that is mended, or cannot wait.
-const NEED_NO_PACK: [&str; 15] = [
+const NEED_NO_PACK: [&str; 16] = [
+    "lock",
     "say",
     "whisper",
     "player list",

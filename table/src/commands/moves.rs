@@ -12,6 +12,7 @@ use crate::act::Act;
 use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::language::{Args, Word};
+use crate::turns::Deed;
 use crate::{Event, Grid, MapId, Token, TokenId, Walk, limits, route, snap};
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -39,7 +40,7 @@ pub(super) const COMMANDS: &[Command] = &[
         run: |act, args| {
             let board = act.board()?;
             let snap_size = (board.grid != Grid::Off && !args.has("--free")).then_some(1.0);
-            let (_, squares) = route(args.word("FROM").point()?, &points(args)?, snap_size);
+            let squares = board.squares(route(args.word("FROM").point()?, &points(args)?, snap_size).1);
             Ok(json!({ "squares": squares, "distance": board.in_units(squares), "units": board.units }))
         },
     },
@@ -50,6 +51,7 @@ pub(super) const COMMANDS: &[Command] = &[
         is_gms: false,
         run: |act, args| {
             let (at, map, colour) = (args.word("X,Y").point()?, act.map()?, act.game().colour_of(act.who));
+            act.check_lock(Deed::Chat)?;
             act.events.push(Event::Ping { at, map, colour });
             Ok(Value::Null)
         },
@@ -76,7 +78,8 @@ fn walk(act: &mut Act, args: &Args) -> Result<Value> {
     let (lead_id, lead) = tokens[0].clone();
     let board = act.game().maps[&lead.map].clone();
     let snap_size = (board.grid != Grid::Off && !args.has("--free")).then_some(lead.size);
-    let (path, squares) = route(lead.at, &waypoints, snap_size);
+    act.check_lock(Deed::Move)?;
+    let (path, length) = route(lead.at, &waypoints, snap_size);
     let mut walks = Vec::new();
     for (id, token) in &tokens {
         let path: Vec<DVec2> = path.iter().map(|&point| tidy(point + (token.at - lead.at))).collect();
@@ -96,7 +99,7 @@ fn walk(act: &mut Act, args: &Args) -> Result<Value> {
     }
     act.touch(lead_id)?;
     act.note_move(lead_id)?;
-    Ok(json!({ "at": path.last(), "distance": board.in_units(squares), "units": board.units }))
+    Ok(json!({ "at": path.last(), "distance": board.in_units(board.squares(length)), "units": board.units }))
 }
 
 /// Refuses a player's walks if any is blocked. Each learns how far it is clear, where that matters.

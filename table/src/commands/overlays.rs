@@ -1,4 +1,4 @@
-//! Templates, drawings, notes, props and sounds.
+//! Templates, drawings, notes, props, sounds and difficult terrain.
 
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use crate::act::{Act, check_room};
 use crate::error::Result;
 use crate::game::{Record, Setting};
 use crate::language::{Args, Word};
+use crate::turns::Deed;
 use crate::{Audience, Knowledge, Overlay, OverlayId, Person, Shape, colour_text, limits, pictures};
 
 /// Each person's overlays are numbered in a range this long, so that no number tells of anyone else's.
@@ -103,8 +104,20 @@ pub(super) const COMMANDS: &[Command] = &[
         },
     },
     Command {
-        usage: "overlay set NUMBER [--at X,Y] [--text TEXT] [--width LENGTH] [--turn DEGREES] [--colour COLOUR] \
-                [--hidden] [--shown]",
+        usage: "terrain add FROM TO [--cost NUMBER] [--colour COLOUR] [--hidden]",
+        about: "Paints the squares between two corners as difficult. On a path each counts --cost times, by default \
+                twice. The latest paint decides, so a cost of 1 makes ground easy again. It counts only while shown.",
+        example: "terrain add 4,4 8,6",
+        is_gms: true,
+        run: |act, args| {
+            let area = walls::segment(args.word("FROM").point()?, args.word("TO"))?.bounds();
+            let (at, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).max(DVec2::ONE));
+            add(act, args, at, Shape::Terrain { size, cost: Shape::DIFFICULT })
+        },
+    },
+    Command {
+        usage: "overlay set NUMBER [--at X,Y] [--text TEXT] [--width LENGTH] [--turn DEGREES] [--cost NUMBER] \
+                [--colour COLOUR] [--hidden] [--shown]",
         about: "Moves or changes an overlay. A player may change only their own.",
         example: "overlay set 1 --at 12,10",
         is_gms: false,
@@ -167,6 +180,9 @@ fn read(act: &Act, args: &Args, overlay: &mut Overlay) -> Result<()> {
     if let Some(word) = args.get("--hidden").filter(|_| !act.is_gm()) {
         return Err(word.wrong("only the GM may use --hidden"));
     }
+    if matches!(overlay.shape, Shape::Note { .. }) {
+        act.check_lock(Deed::Chat)?;
+    }
     overlay.hidden = args.switch("--hidden", "--shown")?.unwrap_or(overlay.hidden);
     args.set("--colour", &mut overlay.colour, Word::colour)?;
     for (option, word) in args.options() {
@@ -180,7 +196,8 @@ fn read(act: &Act, args: &Args, overlay: &mut Overlay) -> Result<()> {
             ("--turn", Shape::Cone { to } | Shape::Line { to, .. }) => {
                 *to = tidy(DVec2::from_angle(word.angle()?.to_radians()) * to.length());
             }
-            ("--text" | "--width" | "--turn", _) => {
+            ("--cost", Shape::Terrain { cost, .. }) => *cost = word.number(0.1..=100.0)?,
+            ("--text" | "--width" | "--turn" | "--cost", _) => {
                 return Err(word.wrong(format!("{option} does not apply to this kind of overlay")));
             }
             _ => {}
@@ -245,7 +262,8 @@ fn list(act: &mut Act, _: &Args) -> Result<Value> {
     let entry = |(id, overlay): (OverlayId, &Overlay)| {
         let id = overlay.obeys(act.who).then_some(id);
         let is_partly_hidden =
-            matches!(overlay.shape, Shape::Drawing { .. } | Shape::Prop { .. }) && id.is_none();
+            matches!(overlay.shape, Shape::Drawing { .. } | Shape::Prop { .. } | Shape::Terrain { .. })
+                && id.is_none();
         let mut entry = json!(overlay.shape);
         if is_partly_hidden {
             // Fog may cover any part of it.

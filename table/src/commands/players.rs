@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::Command;
 use crate::act::{Act, check_room};
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::history::Stack;
 use crate::invites::new_secret;
-use crate::language::{Args, Word};
+use crate::language::{Args, Word, fold};
 use crate::{Hosting, Person, Player, PlayerId, colour_text, limits};
 
 /// For new players, in turn.
@@ -25,9 +25,9 @@ const PALETTE: [[u8; 3]; 8] = [
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
-        usage: "player add NAME [--colour COLOUR]",
+        usage: "player add NAME [--colour COLOUR] [--gm]",
         about: "Adds a player. The reply holds their invite, which is a secret. It has no address until the game has \
-                been hosted. It cannot be undone.",
+                been hosted. It cannot be undone. --gm adds another GM, with every right, whom notices and chat name.",
         example: "player add Alice",
         is_gms: true,
         run: add,
@@ -41,12 +41,16 @@ pub(super) const COMMANDS: &[Command] = &[
         run: invite,
     },
     Command {
-        usage: "player set PLAYER [--name NAME] [--colour COLOUR]",
-        about: "Renames a player, or changes their colour.",
+        usage: "player set PLAYER|gm [--name NAME] [--colour COLOUR]",
+        about: "Renames a player, or changes their colour. `gm` takes only a name, for notices and chat, or `none`.",
         example: "player set Alice --colour teal",
         is_gms: true,
         run: |act, args| {
-            let id = act.player(args.word("PLAYER"))?;
+            let word = args.word("PLAYER|gm");
+            if word.is("gm") {
+                return name_gm(act, args);
+            }
+            let id = act.player(word)?;
             let mut player = act.game().players[&id].clone();
             args.set("--name", &mut player.name, |word| free_name(act, word, Some(id)))?;
             args.set("--colour", &mut player.colour, Word::colour)?;
@@ -55,7 +59,7 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "player remove PLAYER",
-        about: "Removes a player. Their tokens stay, and the party keeps what they explored. It cannot be undone.",
+        about: "Removes a player, or another GM. Their tokens stay, and the party keeps what they explored. It cannot be undone.",
         example: "player remove Bob",
         is_gms: true,
         run: remove,
@@ -79,6 +83,9 @@ fn free_name(act: &Act, word: &Word, keeper: Option<PlayerId>) -> Result<String>
             word.wrong(format!("{} has a meaning of its own, so it cannot be a player's name", word.shown()))
         );
     }
+    if other_gm(act, word).is_some() {
+        return Err(word.wrong(format!("there is already a GM {}", word.shown())));
+    }
     match act.game().player_named(&name) {
         Some(other) if Some(other) != keeper => {
             Err(word.wrong(format!("there is already a player {}", word.shown())))
@@ -87,9 +94,33 @@ fn free_name(act: &Act, word: &Word, keeper: Option<PlayerId>) -> Result<String>
     }
 }
 
+/// The name of the other GM that a word means, if it means one.
+fn other_gm(act: &Act, word: &Word) -> Option<String> {
+    act.game().other_gms().find(|(name, _)| fold(name) == fold(&word.text)).map(|(name, _)| name.to_owned())
+}
+
+fn change_hosting(act: &mut Act, change: impl FnOnce(&mut Hosting)) -> Result<()> {
+    let mut hosting = act.game().hosting().cloned().unwrap_or_default();
+    change(&mut hosting);
+    act.put_quietly(Record::Hosting((), Some(hosting)))
+}
+
+fn name_gm(act: &mut Act, args: &Args) -> Result<Value> {
+    let Some(word) = args.get("--name").filter(|_| !args.has("--colour")) else {
+        refuse!("`player set gm` takes --name, and nothing else")
+    };
+    let name = (!word.is("none")).then(|| word.name()).transpose()?;
+    change_hosting(act, |hosting| hosting.gm_name = name).map(|()| Value::Null)
+}
+
 fn add(act: &mut Act, args: &Args) -> Result<Value> {
     let (name, count) = (free_name(act, args.word("NAME"), None)?, act.game().players.len());
-    check_room("players", count + 1, limits::PLAYERS)?;
+    check_room("players", count + act.game().other_gms().count() + 1, limits::PLAYERS)?;
+    if args.has("--gm") {
+        let secret = new_secret()?;
+        change_hosting(act, |hosting| _ = hosting.other_gms.insert(name, secret.clone()))?;
+        return Ok(json!({ "invite": act.game().invites_with(&secret).first() }));
+    }
     let mut colour = PALETTE[count % PALETTE.len()];
     args.set("--colour", &mut colour, Word::colour)?;
     let (invite, id) = (new_secret()?, PlayerId(act.new_id()?));
@@ -101,22 +132,28 @@ fn add(act: &mut Act, args: &Args) -> Result<Value> {
 
 fn invite(act: &mut Act, args: &Args) -> Result<Value> {
     let word = args.word("PLAYER|gm");
-    let who = if word.is("gm") { Person::Gm } else { Person::Player(act.player(word)?) };
-    if args.has("--renew") || act.game().secret_of(who).is_none() {
-        let (game, invite) = (act.game(), new_secret()?);
-        act.put_quietly(match who {
-            Person::Player(id) => Record::Player(id, Some(Player { invite, ..game.players[&id].clone() })),
-            Person::Gm => Record::Hosting(
-                (),
-                Some(Hosting { gm_invite: invite, ..game.hosting().cloned().unwrap_or_default() }),
-            ),
-        })?;
+    let other = other_gm(act, word);
+    let who = if word.is("gm") || other.is_some() { Person::Gm } else { Person::Player(act.player(word)?) };
+    let old = match &other {
+        Some(other) => act.game().other_gms().find(|(name, _)| name == other).map(|(_, secret)| secret),
+        None => act.game().secret_of(who),
+    };
+    let secret = old.filter(|_| !args.has("--renew")).map_or_else(new_secret, |old| Ok(old.to_owned()))?;
+    let (invites, invite) = (act.game().invites_with(&secret), secret);
+    match (who, other) {
+        (Person::Player(id), _) => {
+            act.put_quietly(Record::Player(id, Some(Player { invite, ..act.game().players[&id].clone() })))?
+        }
+        (_, Some(name)) => change_hosting(act, |hosting| _ = hosting.other_gms.insert(name, invite))?,
+        (_, None) => change_hosting(act, |hosting| hosting.gm_invite = invite)?,
     }
-    let invites = act.game().invites(who);
     Ok(json!({ "invite": invites.first(), "others": invites.get(1..) }))
 }
 
 fn remove(act: &mut Act, args: &Args) -> Result<Value> {
+    if let Some(name) = other_gm(act, args.word("PLAYER")) {
+        return change_hosting(act, |hosting| _ = hosting.other_gms.remove(&name)).map(|()| Value::Null);
+    }
     let id = act.player(args.word("PLAYER"))?;
     let theirs = act
         .game()

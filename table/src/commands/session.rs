@@ -12,6 +12,7 @@ use crate::game::Record;
 use crate::history::{Change, Stack, Step};
 use crate::language::{self, Args, Word};
 use crate::table::folder_for_new;
+use crate::turns::Deed;
 use crate::{BUILT_IN, Board, Game, PackRef, Person, Refusal};
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -68,7 +69,14 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     if skips {
         return stack.pop(&act.table.store).map(|()| step.command.into());
     }
-    let Step { command, changes, fog, walks, relaid } = step.reversed();
+    let Step { command, mut changes, fog, walks, relaid } = step.reversed();
+    let deeds = changes.iter().filter_map(Deed::of).chain(walks.first().map(|_| Deed::Move));
+    deeds.into_iter().try_for_each(|deed| act.check_lock(deed))?;
+    // What only followed from the command is left as it is, if it has changed again since.
+    let gist = changes.iter().map(remoteness).min();
+    changes.retain(|change| {
+        Some(remoteness(change)) == gist || act.game().current(&change.before) == change.before
+    });
     // A step may change one record twice, and then only the first change says what it should be now.
     let mut keys = rustc_hash::FxHashSet::default();
     let mut is_stale = |change: &Change| {
@@ -94,7 +102,7 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
         act.table.wipe_fog(map, area)?;
         chunks::check_footing(act, map, &[area])?;
     }
-    act.step.relaid = relaid;
+    (act.step.relaid, act.puts_back) = (relaid, true);
     for edit in &fog {
         act.table.note_change();
         act.table.fog.apply(&act.table.store, edit)?;
@@ -104,6 +112,15 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     stack.pop(&act.table.store)?;
     Stack { undone: !undone, ..stack }.push(&act.table.store, &act.step)?;
     Ok(command.into())
+}
+
+/// Of a step's changes, those with the least are what its command was for.
+fn remoteness(change: &Change) -> u8 {
+    match change.after {
+        Record::Trail(..) | Record::Met(..) => 2,
+        Record::Order(..) => 1,
+        _ => 0,
+    }
 }
 
 /// Whether a change would take a name that is now another's, or leave something on no map.
@@ -116,6 +133,10 @@ fn clashes(game: &Game, change: &Change, all: &[Change]) -> bool {
         Record::Token(id, Some(token)) => {
             is_gone(&token.map) || game.token_named(&token.name).is_some_and(|other| other != *id)
         }
+        Record::Order(_, Some(order)) => order.entries.iter().any(|entry| {
+            !game.tokens.contains_key(&entry.token)
+                && !all.iter().any(|c| matches!(c.after, Record::Token(id, Some(_)) if id == entry.token))
+        }),
         Record::Portal(_, Some(portal)) => is_gone(&portal.map) || is_gone(&portal.to_map),
         Record::Overlay(_, Some(crate::Overlay { map, .. }))
         | Record::Fixture((map, _), Some(_))
@@ -136,6 +157,8 @@ fn subject(change: &Change) -> String {
     match (&change.before, &change.after) {
         (Record::Token(_, Some(token)), _) | (_, Record::Token(_, Some(token))) => token.name.clone(),
         (Record::Map(..), _) => "the map".to_owned(),
+        (Record::Order(..), _) => "the turn order".to_owned(),
+        (Record::Trail(..), _) => "the path".to_owned(),
         _ => "the same thing".to_owned(),
     }
 }

@@ -18,14 +18,16 @@ const PALETTE: [[u8; 3]; 6] =
     [[122, 36, 36], [92, 66, 38], [58, 78, 44], [74, 46, 96], [66, 72, 82], [108, 44, 76]];
 const HIT_POINTS: std::ops::RangeInclusive<i32> = -1_000_000..=1_000_000;
 /// What a player may change of a token that they own.
-const OWNERS_OPTIONS: [&str; 6] = ["--hp", "--max-hp", "--mark", "--unmark", "--facing", "--colour"];
+const OWNERS_OPTIONS: [&str; 7] =
+    ["--speed", "--hp", "--max-hp", "--mark", "--unmark", "--facing", "--colour"];
 
 macro_rules! with_traits {
     ($start:literal) => {
         concat!(
             $start,
             " [--owner PLAYER|none]... [--viewer PLAYER|none]... [--hidden] [--size LENGTH] [--colour COLOUR] \
-             [--picture FILE|none] [--sight LENGTH] [--darkvision LENGTH] [--light BRIGHT,DIM|torch|none] \
+             [--picture FILE|none] [--speed LENGTH|none] [--sight LENGTH] [--darkvision LENGTH] \
+             [--light BRIGHT,DIM|torch|none] \
              [--light-colour COLOUR] [--cone DEGREES] [--facing DEGREES] [--hp NUMBER|none] [--max-hp NUMBER|none] \
              [--mark MARKER]..."
         )
@@ -37,7 +39,8 @@ pub(super) const COMMANDS: &[Command] = &[
         usage: with_traits!("token add NAME X,Y"),
         about: "Puts a new token with its centre at X,Y. Owners move it, and viewers only share its sight. A hidden \
                 token is known to the GM alone. It sees 60 squares unless --sight says otherwise. A torch is 4 squares \
-                of bright light and 8 of dim; --cone narrows the light to a beam, which turns with each move.",
+                of bright light and 8 of dim; --cone narrows the light to a beam, which turns with each move. \
+                --speed colours its tracked path, and stops nothing.",
         example: "token add \"Old Tom\" 3.5,4.5 --owner Alice --light torch --hp 12",
         is_gms: true,
         run: add,
@@ -45,7 +48,7 @@ pub(super) const COMMANDS: &[Command] = &[
     Command {
         usage: with_traits!("token set TOKEN... [--name NAME] [--shown] [--unmark MARKER]..."),
         about: "Changes tokens. The options are those of `token add`; --owner and --viewer replace the whole list. \
-                An owner may change hit points, markers, facing and colour.",
+                An owner may change hit points, markers, speed, facing and colour.",
         example: "token set \"Old Tom\" --darkvision 60ft --mark poisoned",
         is_gms: false,
         run: set,
@@ -195,6 +198,7 @@ fn read_traits(act: &Act, args: &Args, token: &mut Token) -> Result<()> {
     args.set("--colour", &mut token.colour, Word::colour)?;
     args.set("--sight", &mut token.sight, |word| word.length(board, 0.0..=RANGE))?;
     args.set("--darkvision", &mut token.darkvision, |word| word.length(board, 0.0..=RANGE))?;
+    args.set("--speed", &mut token.speed, |word| or_none(word, || word.length(board, 0.0..=limits::LENGTH)))?;
     args.set("--facing", &mut token.facing, Word::angle)?;
     args.set("--hp", &mut token.hp, |word| or_none(word, || word.whole(HIT_POINTS)))?;
     token.max_hp = token.max_hp.or(token.hp.filter(|&hp| hp > 0 && args.has("--hp")));
@@ -293,6 +297,7 @@ fn show(act: &mut Act, args: &Args) -> Result<Value> {
         "hidden": token.hidden,
         "sight": token.sight,
         "darkvision": token.darkvision,
+        "speed": token.speed,
         "light": token.light.map(light),
         "facing": token.facing,
         "hp": token.hp,

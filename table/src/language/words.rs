@@ -49,7 +49,7 @@ pub fn is_blank(line: &str) -> bool {
 /// What follows any `!N` and `as PLAYER`.
 fn command_in(words: &[Word]) -> &[Word] {
     let is_number = |word: &Word| !word.is_quoted && word.text.starts_with('!');
-    match &words[usize::from(words.first().is_some_and(is_number))..] {
+    match &words[words.iter().take_while(|word| is_number(word)).count()..] {
         [first, _, rest @ ..] if first.is("as") => rest,
         words => words,
     }
@@ -138,8 +138,8 @@ fn unquote(mut rest: &str, close: char) -> (String, Option<&str>) {
     (text + rest, None)
 }
 
-/// A line's `!N`, if it has one, and its other words.
-pub(crate) fn numbered(line: &str) -> Result<(Option<i64>, Vec<Word>)> {
+/// A line's first `!N` and its second, as far as it has them, and its other words.
+pub(crate) fn numbered(line: &str) -> Result<([Option<i64>; 2], Vec<Word>)> {
     if line.len() > limits::LINE_BYTES {
         refuse!("this line is longer than the limit of {} KB", limits::LINE_BYTES >> 10);
     }
@@ -147,12 +147,16 @@ pub(crate) fn numbered(line: &str) -> Result<(Option<i64>, Vec<Word>)> {
         (words, true) => return Err(words[words.len() - 1].wrong("this quote is never closed")),
         (words, false) => words,
     };
-    let Some(digits) =
-        words.first().filter(|word| !word.is_quoted).and_then(|word| word.text.strip_prefix('!'))
-    else {
-        return Ok((None, words));
+    let mut take = || {
+        let word = words
+            .first()
+            .is_some_and(|word| !word.is_quoted && word.text.starts_with('!'))
+            .then(|| words.remove(0));
+        let read = |word: Word| {
+            let number = word.text[1..].parse().ok().filter(|number| *number >= 0);
+            number.ok_or_else(|| word.wrong("expected a whole number after !, such as !12"))
+        };
+        word.map(read).transpose()
     };
-    let number = digits.parse().ok().filter(|number| *number >= 0);
-    let word = words.remove(0);
-    Ok((Some(number.ok_or_else(|| word.wrong("expected a whole number after !, such as !12"))?), words))
+    Ok(([take()?, take()?], words))
 }

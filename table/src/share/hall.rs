@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 use farscroll_world::{Rect, TileKey};
 use serde_json::{Value, json};
 
-use super::news::{Greeting, Letter, Rebuff};
+use super::news::{Greeting, Letter, News, Rebuff};
 use super::seat::{Happening, OverlayPlaces, Seat, TileOrder};
 use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::language::{self, Word};
-use crate::{Event, Person, PictureId, Refusal, Reply, Table, limits};
+use crate::{Event, Notice, Person, PictureId, Refusal, Reply, Table, limits};
 
 /// The longest that far ground is told for at a time, while commands may be waiting.
 const CATCHING_UP: Duration = Duration::from_millis(1);
+/// Others hear of a player's refusal no more often than this.
+const NOTICE_GAP: Duration = Duration::from_secs(3);
 /// A window that is not drawing takes no events.
 const MOST_UNWATCHED_EVENTS: usize = 1_000;
 
@@ -52,11 +54,13 @@ pub struct Hall {
 struct Company {
     guests: BTreeMap<SeatId, Guest>,
     overlays: OverlayPlaces,
+    /// The refusals that everyone has lately heard of, and when.
+    noticed: Vec<(String, Instant)>,
 }
 
 impl Guest {
     fn is_invited(&self, table: &Table) -> bool {
-        table.game.secret_of(self.seat.who) == Some(&self.greeting.secret)
+        table.game.admits(self.seat.who, &self.greeting.secret)
     }
 
     /// Wraps up the seat's news, with the outcome of the line that it answers if it does.
@@ -88,6 +92,7 @@ impl Company {
                     _ = self.overlays.insert(*id, (overlay.map, overlay.bounds()))
                 }
                 Record::Overlay(id, None) => _ = self.overlays.remove(id),
+                Record::Locks(..) | Record::Order(..) => self.noticed.clear(),
                 _ => {}
             }
         }
@@ -108,20 +113,37 @@ impl Company {
             return Ok(Vec::new());
         };
         let (started, who, client) = (Instant::now(), guest.seat.who, guest.greeting.client);
-        let Reply { outcome, events } = match view_in(line) {
-            Some(area) => Reply {
+        let other_gm = table.game.other_gms().find(|&(_, secret)| secret == guest.greeting.secret);
+        table.other_gm = other_gm.map(|(name, _)| name.to_owned());
+        let reply = match view_in(line) {
+            Some(area) => Ok(Reply {
                 outcome: area.map(|area| guest.seat.look_at(area)).map(|()| Value::Null),
                 events: Vec::new(),
-            },
+            }),
             None if is_alone => {
                 let reply = table.together(|table| table.answer(who, client, line));
-                reply.unwrap_or_else(|failure| table.after_failure(who, failure).into())
+                Ok(reply.unwrap_or_else(|failure| table.after_failure(who, failure).into()))
             }
-            None => table.answer(who, client, line)?,
+            None => table.answer(who, client, line),
         };
+        table.other_gm = None;
+        let Reply { outcome, mut events } = reply?;
+        let repeat = events.pop_if(|event| matches!(event, Event::Notice(notice) if self.is_repeat(notice)));
         self.tell(table, &events, Some(id), false);
-        self.guests.entry(id).and_modify(|guest| guest.seal(Some((outcome, started.elapsed()))));
+        self.guests.entry(id).and_modify(|guest| {
+            if let Some(Event::Notice(notice)) = repeat {
+                guest.seat.news.push(News::Notice(notice));
+            }
+            guest.seal(Some((outcome, started.elapsed())))
+        });
         Ok(events)
+    }
+
+    fn is_repeat(&mut self, notice: &Notice) -> bool {
+        self.noticed.retain(|(_, when)| when.elapsed() < NOTICE_GAP);
+        let is_repeat = self.noticed.iter().any(|(text, _)| *text == notice.text);
+        self.noticed.extend((notice.refusal && !is_repeat).then(|| (notice.text.clone(), Instant::now())));
+        is_repeat
     }
 
     fn restart(&mut self, table: &mut Table) {
@@ -223,7 +245,7 @@ impl Hall {
             .company
             .guests
             .iter()
-            .filter(|(_, guest)| guest.seat.who == who)
+            .filter(|(_, guest)| guest.greeting.secret == greeting.secret)
             .map(|(&id, _)| id)
             .collect();
         let oldest = theirs.first().copied().filter(|_| theirs.len() >= limits::SEATS_PER_PERSON);
@@ -253,10 +275,12 @@ impl Hall {
 
     /// The newest with a greeting's secret and client.
     pub fn seat_of(&self, greeting: &Greeting) -> Option<SeatId> {
-        let who = self.person(greeting).ok()?;
+        self.person(greeting).ok()?;
         let mut guests = self.company.guests.iter().rev();
         guests
-            .find(|(_, guest)| (guest.seat.who, guest.greeting.client) == (who, greeting.client))
+            .find(|(_, guest)| {
+                guest.greeting.secret == greeting.secret && guest.greeting.client == greeting.client
+            })
             .map(|(&id, _)| id)
     }
 
@@ -303,7 +327,7 @@ impl Hall {
 
     /// Tells each of them a little of it.
     pub fn catch_up(&mut self) {
-        let (started, Company { guests, overlays }) = (Instant::now(), &mut self.company);
+        let (started, Company { guests, overlays, .. }) = (Instant::now(), &mut self.company);
         while started.elapsed() < CATCHING_UP && guests.values().any(|guest| guest.seat.is_behind()) {
             for guest in guests.values_mut().filter(|guest| guest.seat.is_behind()) {
                 guest.seat.catch_up(&mut self.table, overlays);

@@ -8,7 +8,10 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Board, MapId, Message, Overlay, OverlayId, PictureId, PlayerId, Portal, Torch, Trek, walk};
+use crate::{
+    Board, MapId, Message, Notice, Overlay, OverlayId, Path, PictureId, PlayerId, Portal, Torch, Trek, Turns,
+    walk,
+};
 
 /// It rises whenever an older client or host would misread a newer one.
 pub const PROTOCOL: u32 = 1;
@@ -35,7 +38,7 @@ pub enum Rebuff {
     Version { host: u32, client: u32 },
     #[error("the first line must be `join {PROTOCOL} SECRET`")]
     Greeting,
-    #[error("this invite is now in use in too many other places")]
+    #[error("another connection with this invite has taken the place of this one")]
     Replaced,
 }
 
@@ -201,6 +204,15 @@ pub(super) enum News {
     },
     /// All that is known within the last `view` has been told.
     ViewTold,
+    Turns(Box<Turns>),
+    /// Its dots follow the first `keep` of those that were told before. An empty one is no path.
+    Path {
+        token: String,
+        keep: usize,
+        #[serde(flatten)]
+        path: Box<Path>,
+    },
+    Notice(Notice),
     Chat(Box<Message>),
     Ping {
         at: DVec2,
@@ -253,6 +265,8 @@ pub(super) struct Own {
     pub(super) hidden: bool,
     pub(super) sight: f64,
     pub(super) darkvision: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) speed: Option<f64>,
     pub(super) hp: Option<i32>,
     pub(super) max_hp: Option<i32>,
 }

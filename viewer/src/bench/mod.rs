@@ -1,5 +1,6 @@
 //! Times the frames of a fixed flight, from cold caches.
 
+mod fight;
 mod party;
 mod route;
 mod wander;
@@ -29,6 +30,10 @@ pub enum BenchScene {
     Art,
     /// With a player's sight, lights, fog, tokens and a path.
     Lit,
+    /// The same, over a fight that stays on the screen, with every token's path shown if it `tracks` them.
+    Fight {
+        tracks: bool,
+    },
 }
 
 /// What is flown over.
@@ -43,6 +48,9 @@ impl Course {
     fn prepare(self, scene: BenchScene, frames: u32, started: Instant) -> Result<(Table, Flight), Error> {
         let (mut table, walk) = match self {
             Self::Pack(pack) => (Table::in_memory(pack)?, Vec::new()),
+            Self::Labyrinth(mut game) if matches!(scene, BenchScene::Fight { .. }) => {
+                (game.afresh(game.game().gm_map())?, Vec::new())
+            }
             Self::Labyrinth(mut game) => {
                 // The way is found in a copy, so that the flight meets ground that has not been made yet.
                 let (map, seconds) = (game.game().gm_map(), (TICK * frames).as_secs_f64());
@@ -56,7 +64,8 @@ impl Course {
                 (game.afresh(map)?, walk)
             }
         };
-        let party = (scene == BenchScene::Lit).then(|| Party::gather(&mut table, &walk)).transpose()?;
+        let party =
+            (scene != BenchScene::Art).then(|| Party::gather(&mut table, &walk, scene)).transpose()?;
         Ok((table, Flight::new(frames, started, party, walk)))
     }
 }
@@ -74,19 +83,21 @@ pub struct BenchReport {
     /// From the start of the program.
     pub first_sharp_ms: Option<f64>,
     /// In a lit flight, the means over its frames: the share of the map on the screen that was
-    /// explored, and the tokens drawn.
+    /// explored, and the tokens and the squares of paths drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explored_share: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens_drawn: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dots_drawn: Option<f64>,
 }
 
 struct Sample {
     time: Duration,
     is_blurry: bool,
     is_panning: bool,
-    /// The share explored, and the tokens drawn.
-    seen: Option<[f64; 2]>,
+    /// The share explored, and the tokens and dots drawn.
+    seen: Option<[f64; 3]>,
 }
 
 /// A flight under way. It follows the clock, and never waits for tiles.
@@ -130,6 +141,9 @@ impl Flight {
         self.frame_started = Instant::now();
         let flown = self.frame_started - *self.took_off.get_or_insert(self.frame_started);
         let (camera, motion) = match self.walk.is_empty() {
+            _ if self.party.as_ref().is_some_and(|party| party.is_fighting) => {
+                fight::camera_at(map, flown.as_secs_f64())
+            }
             true => route::camera_at(map, flown.as_secs_f64()),
             false => route::camera_on(map, &self.walk, flown.as_secs_f64()),
         };
@@ -165,6 +179,7 @@ impl Flight {
             [
                 points.filter(|&point| lens.remembers(point)).count() as f64 / 100.0,
                 lens.shown.tokens.len() as f64,
+                lens.shown.dots as f64,
             ]
         });
         self.samples.push(Sample { time, is_blurry, is_panning: self.is_panning, seen });
@@ -186,6 +201,7 @@ impl Flight {
         BenchReport {
             explored_share: mean(0),
             tokens_drawn: mean(1),
+            dots_drawn: mean(2),
             adapter: gpu.name(),
             frames: self.frames,
             frame_ms_p50: percentile(50),
@@ -220,7 +236,7 @@ pub fn bench(
             .map(|table| flight.play(table))
             .transpose()?
             .flatten();
-        let frame = screen.draw(&shot, &Hand { sketch: path.as_ref(), ..Hand::default() })?;
+        let frame = screen.draw(&shot, &Hand { sketch: path.as_ref(), ..Hand::with_paths(true) })?;
         let lens = screen.game.as_ref().map(|(lens, _)| lens);
         if let Some(report) = flight.end_frame(&screen.gpu, frame.blurry, screen.stage.land(), lens)? {
             return Ok(report);
@@ -244,7 +260,8 @@ pub fn bench_in_window(
             app.showing = Some(Showing::new(&ui, land, Framing::default(), glam::UVec2::ONE));
         }
         Some(party) => {
-            app.play(table, Framing::default());
+            let overlays = Overlays { paths: true, ..Overlays::default() };
+            app.play(table, Framing { overlays, ..Framing::default() });
             app.play.iter_mut().for_each(|play| play.look_through(party.audience));
         }
     }

@@ -8,8 +8,8 @@ use farscroll_table::{Audience, Person, Refusal, Table, point_text, route};
 use farscroll_world::{Camera, Land, Rect};
 use glam::{DVec2, dvec2, ivec2};
 
-use super::Stride;
 use super::route::{camera_at, camera_on, squares_walked};
+use super::{BenchScene, Stride, fight};
 use crate::scene::Sketch;
 
 const TOKENS: usize = 30;
@@ -21,6 +21,7 @@ const UNEXPLORED: i32 = 11;
 
 pub(crate) struct Party {
     pub(crate) audience: Audience,
+    pub(super) is_fighting: bool,
     /// The ground round the camera in which the tokens and lights are kept, in squares.
     window: DVec2,
     /// Those of the lights, then of the tokens but the walker.
@@ -63,19 +64,26 @@ fn rooms(map: &Land, has_walls: bool) -> Vec<String> {
 
 impl Party {
     /// `walk` is empty unless the map is a labyrinth.
-    pub(crate) fn gather(table: &mut Table, walk: &[Stride]) -> Result<Self, Refusal> {
+    pub(crate) fn gather(table: &mut Table, walk: &[Stride], scene: BenchScene) -> Result<Self, Refusal> {
         let id = table.game().gm_map();
         let map = &Arc::clone(table.scenery(id)?.land());
-        let (camera, _) = if walk.is_empty() { camera_at(map, 0.0) } else { camera_on(map, walk, 0.0) };
+        let is_fighting = matches!(scene, BenchScene::Fight { .. });
+        let (camera, _) = match walk {
+            _ if is_fighting => fight::camera_at(map, 0.0),
+            [] => camera_at(map, 0.0),
+            _ => camera_on(map, walk, 0.0),
+        };
         let (start, screen) = (camera.centre, camera.world_rect().size());
         let window = screen.min(map.edge().map_or(screen, Rect::size)).floor().max(DVec2::ONE);
         // Steps of the plastic number spread points evenly over a rectangle.
         let place = |index: usize| {
             (start + ((dvec2(0.754_878, 0.569_840) * index as f64).fract() - 0.5) * window).floor() + 0.5
         };
-        let places: Vec<DVec2> = (0..LIGHTS + TOKENS - 1).map(place).collect();
+        let places: Vec<DVec2> = (0..LIGHTS + if is_fighting { 0 } else { TOKENS - 1 }).map(place).collect();
         let mut lines = vec!["map set --ambient dark".to_owned(), "player add Player".to_owned()];
-        if walk.is_empty() {
+        if map.labyrinth().is_some() && is_fighting {
+            lines.push(reveal(camera.world_rect().grown(3.0)));
+        } else if walk.is_empty() {
             lines.push(reveal(Rect::about(start, 2000.0)));
             lines.extend(rooms(
                 map,
@@ -88,9 +96,20 @@ impl Party {
         lines.extend((1..).zip(&places[LIGHTS..]).map(|(number, &at)| {
             format!("token add \"Guard {number}\" {} --owner Player --sight 0 --hp 10", point_text(at))
         }));
+        if let BenchScene::Fight { tracks } = scene {
+            lines.extend(fight::lines(map, tracks));
+        }
         run(table, &lines)?;
         let audience = table.game().player_named("Player").map_or(Audience::Party, Audience::Player);
-        Ok(Self { audience, window, places, trail: Vec::new(), opened: 0, revealed: Rect::default() })
+        Ok(Self {
+            audience,
+            is_fighting,
+            window,
+            places,
+            trail: Vec::new(),
+            opened: 0,
+            revealed: Rect::default(),
+        })
     }
 
     /// Walks the walker on, and brings round what the camera has left behind. Returns the path to draw.
@@ -134,12 +153,13 @@ impl Party {
         self.trail.push(farscroll_table::snap(walker, 1.0));
         self.trail.dedup();
         self.trail.drain(..self.trail.len().saturating_sub(20));
-        let (path, squares) = route(self.trail[0], &self.trail, Some(1.0));
+        let (path, length) = route(self.trail[0], &self.trail, Some(1.0));
         Ok(Sketch::Route {
             path,
-            text: format!("{} ft", squares * 5.0),
+            text: format!("{} ft", (length.straight + length.diagonal) * 5.0),
             is_blocked: false,
             ghosts: Vec::new(),
+            paces: None,
         })
     }
 }

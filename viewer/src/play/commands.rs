@@ -73,7 +73,16 @@ impl Play {
     fn follow_talk(&mut self, events: &[Event]) {
         for event in events {
             match event {
-                Event::Pull { at, map } if Some(*map) == self.map() => self.look_at = Some(*at),
+                Event::Pull { at, map } if Some(*map) == self.map() => {
+                    self.look_at = Some(*at);
+                    if !self.is_gm() {
+                        self.say(
+                            "The GM has brought your view here. Home returns to your token.".to_owned(),
+                            false,
+                        );
+                    }
+                }
+                Event::Notice(notice) => self.banner.add(notice, self.ui.input(|input| input.time)),
                 Event::Chat(message) if message.is_for(self.live.known.person()) => self.chat.unread += 1,
                 _ => {}
             }

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::carry::{self, Carried};
 use super::outcome::{release, sketch};
 use super::pointer::{Pointer, SLOP};
-use super::{Chosen, Play, Tool};
+use super::{Chosen, Play, Tool, tracks};
 use crate::controls::{is_on_map, physical};
 use crate::scene::Sketch;
 use crate::showing::Showing;
@@ -53,7 +53,12 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
                     None if pressed && is_on_map(map, pos) && !input.key_down(Key::Space) => {
                         press(play, &pointer(pos, modifiers.shift))
                     }
-                    Some(gesture) if !pressed => release(play, &gesture, &pointer(pos, modifiers.shift)),
+                    Some(gesture) if !pressed => {
+                        let pointer = pointer(pos, modifiers.shift);
+                        if gesture.has_moved || tracks::click(play, &pointer, 1.0).is_none() {
+                            release(play, &gesture, &pointer);
+                        }
+                    }
                     other => play.gesture = other,
                 }
             }
@@ -67,6 +72,12 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
                     }
                     _ => add_waypoint(play, pointer.at),
                 }
+            }
+            // A drag with that button pans.
+            Event::PointerButton {
+                pos, button: button @ PointerButton::Secondary, pressed: false, ..
+            } if is_on_map(map, pos) && play.gesture.is_none() && input.pointer.button_clicked(button) => {
+                tracks::click(play, &pointer(pos, false), -1.0);
             }
             Event::Key { key: Key::Space, pressed: true, repeat: false, .. } => {
                 latest.iter().for_each(|pointer| add_waypoint(play, pointer.at));
@@ -93,9 +104,14 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         play.sketch = Some(Sketch::Area(Rect::about(first, 0.5)));
     }
     carry::follow(play, latest.as_ref(), map);
-    if let Some(pointer) = latest.filter(|_| map.contains_pointer() && play.gesture.is_none()) {
-        hover(play, &pointer, map);
-    }
+    let hovering = latest.filter(|_| map.contains_pointer() && play.gesture.is_none());
+    let token = match play.gesture {
+        Some(Gesture { holds: Held::Token(id), .. }) => Some(id),
+        _ => hovering.as_ref().and_then(|pointer| pointer.token(play)),
+    };
+    let name = token.and_then(|id| play.game().tokens.get(&id)).map(|token| token.name.clone());
+    play.paths.hovered = name.or(play.paths.hovered.take());
+    hovering.iter().for_each(|pointer| hover(play, pointer, map));
 }
 
 fn hover(play: &Play, pointer: &Pointer, map: &Response) {
@@ -108,6 +124,8 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
             "Click to {verb}{}",
             if play.is_gm() { ". Right-click to lock it, or make it secret" } else { "" }
         )
+    } else if play.edited_path().is_some() {
+        return map.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
     } else if let Some(id) = pointer.token(play) {
         let token = &play.game().tokens[&id];
         let hp = token.hp.filter(|_| token.is_open_to(play.audience)).map(|hp| format!("{hp} hit points"));
@@ -153,7 +171,10 @@ fn press(play: &mut Play, pointer: &Pointer) {
             return;
         } else if let Some(id) = token {
             holds = Held::Token(id);
-        } else if let Some((id, _)) = pointer.overlay(play).filter(|(_, overlay)| overlay.obeys(play.who())) {
+        } else if let Some((id, _)) = pointer
+            .overlay(play)
+            .filter(|(_, overlay)| overlay.obeys(play.who()) && play.edited_path().is_none())
+        {
             play.select(Vec::new());
             (holds, play.chosen) = (Held::Overlay(id), Some(Chosen::Overlay(id)));
         }

@@ -44,6 +44,7 @@ fn escape(play: &mut Play) {
     play.brush.portal = None;
     if play.carried.take().is_none()
         && play.gesture.take().is_none()
+        && std::mem::take(&mut play.paths.pressed).is_empty()
         && std::mem::replace(&mut play.tool, Tool::Select) == Tool::Select
     {
         if play.selection.is_empty() && play.chosen.is_none() {

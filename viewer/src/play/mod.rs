@@ -1,6 +1,7 @@
 //! A game in the window. The pointer, the keys and the panels only form commands, and each of those
 //! shows in the console.
 
+mod banner;
 mod browser;
 mod carry;
 mod commands;
@@ -13,6 +14,7 @@ mod panels;
 mod pointer;
 mod thumbnails;
 mod tools;
+mod tracks;
 
 use std::time::Duration;
 
@@ -21,10 +23,11 @@ use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 
 use crate::dialog::{Picker, Prompt};
-use crate::scene::{Hand, Live, Sketch, Whereabouts};
+use crate::scene::{Asked, Hand, Live, Sketch, Whereabouts};
 use crate::showing::{Showing, frame_seconds};
 use crate::tv::Tv;
 use crate::{Framing, controls};
+use banner::Banner;
 use browser::Browser;
 use carry::Carried;
 use console::Console;
@@ -83,6 +86,11 @@ pub(crate) struct Play {
     carried: Option<Carried>,
     draft: Option<Draft>,
     shows_survival: bool,
+    shows_turns: bool,
+    /// The round, and the token on top if it was this person's, in the last frame.
+    last_turn: (u32, Option<String>),
+    paths: Asked,
+    banner: Banner,
     /// Whether the GM has changed anything, as opposed to a player walking about.
     is_edited: bool,
     console: Console,
@@ -142,6 +150,10 @@ impl Play {
             carried: None,
             draft: None,
             shows_survival: false,
+            shows_turns: false,
+            last_turn: (0, None),
+            paths: Asked { all: framing.overlays.paths, ..Asked::default() },
+            banner: Banner::default(),
             is_edited: false,
             console: Console::default(),
             prompt: None,
@@ -280,6 +292,7 @@ impl Play {
             shows_fog: matches!(self.tool, Tool::Reveal | Tool::Hide),
             shows_lights: matches!(self.tool, Tool::Light | Tool::Erase)
                 || matches!(self.chosen, Some(Chosen::Light(_))),
+            paths: self.paths.clone(),
             shows_pins: self.tool == Tool::Tile || self.panel == Some(Panel::Labyrinth),
         };
         (&mut self.live, hand)
@@ -309,6 +322,7 @@ impl Play {
         self.follow_the_game(showing, screen);
         let was_typing = crate::panels::is_typing(&self.ui) || self.prompt.is_some();
         self.follow_dialogs();
+        self.follow_turns();
         panels::show(self, showing.as_ref());
         self.follow_the_game(showing, screen);
         if !was_typing {
@@ -329,6 +343,7 @@ impl Play {
                 guest.client.look_at(showing.rig.camera().world_rect());
             }
         }
+        self.banner.show(&self.ui);
         self.keep_time();
     }
 

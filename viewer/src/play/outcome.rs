@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::gesture::{Gesture, Held};
 use super::pointer::Pointer;
-use super::{Chosen, Play, Tool};
+use super::{Chosen, Play, Tool, tracks};
 use crate::dialog::{Picker, Prompt};
 use crate::scene::Sketch;
 
@@ -68,9 +68,15 @@ pub(super) fn sketch(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> O
         _ if !gesture.has_moved => return None,
         (Held::Token(_), _) | (_, Tool::Ruler) => {
             let (start, points, snap_size) = waypoints(play, gesture, pointer)?;
-            let (path, squares) = route(start, &points, snap_size);
+            let (path, length) = route(start, &points, snap_size);
+            let is_short = length.straight + length.diagonal <= farscroll_table::limits::LENGTH;
+            let (paces, text) = match gesture.holds {
+                Held::Token(id) if is_short => tracks::ahead(play, id, &path).unzip(),
+                _ => (None, None),
+            };
             let board = &play.game().maps[&pointer.map];
-            let mut text = format!("{} {}", board.in_units(squares), board.units);
+            let mut text =
+                text.unwrap_or(format!("{} {}", board.in_units(board.squares(length)), board.units));
             let (mut ghosts, mut is_blocked) = (Vec::new(), false);
             for id in play.selection.clone().into_iter().filter(|_| gesture.holds != Held::Nothing) {
                 let (offset, size) = (play.live.destination(id)? - start, play.game().tokens[&id].size);
@@ -83,11 +89,11 @@ pub(super) fn sketch(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> O
                 (true, false) => ", blocked",
                 (false, _) => "",
             };
-            Sketch::Route { path, text, is_blocked, ghosts }
+            Sketch::Route { path, text, is_blocked, ghosts, paces }
         }
         (Held::Overlay(id), _) => Sketch::Overlay(moved(play, id, gesture, pointer)?),
         (_, Tool::Select) => Sketch::Area(Rect::between(gesture.points[0], pointer.at)),
-        (_, Tool::Reveal | Tool::Hide) => Sketch::Area(fog_area(gesture, pointer)),
+        (_, Tool::Reveal | Tool::Hide | Tool::Terrain) => Sketch::Area(fog_area(gesture, pointer)),
         (_, Tool::Wall | Tool::Door) => Sketch::Line(wall(gesture, pointer)),
         _ => {
             let ((at, shape), author) = (shape(play, gesture, pointer)?, play.who());
@@ -113,8 +119,9 @@ pub(super) fn move_selection(play: &mut Play, lead: TokenId, points: &[DVec2], i
     number.and_then(|number| foresee(play, number, lead, points, is_free));
 }
 
-/// Shows a move that a host has yet to answer, unless the walls known here say that it will be refused.
+/// Shows a move that a host has yet to answer, unless the locks or the walls known here say that it will be refused.
 fn foresee(play: &mut Play, number: i64, lead: TokenId, points: &[DVec2], is_free: bool) -> Option<()> {
+    (!play.live.known.turns(play.who().into()).cannot_move).then_some(())?;
     let (start, token) = (play.live.destination(lead)?, play.game().tokens.get(&lead)?);
     let (map, snaps) = (token.map, !is_free && play.game().maps[&token.map].grid != Grid::Off);
     let (path, _) = route(start, points, snaps.then_some(token.size));
@@ -227,6 +234,10 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
             let (area, verb) =
                 (fog_area(gesture, pointer), if play.tool == Tool::Reveal { "reveal" } else { "hide" });
             return Some(format!("fog {verb} {}", listed([area.min, area.max])));
+        }
+        Tool::Terrain => {
+            let Rect { min, max } = Rect::between(gesture.points[0], pointer.at);
+            return Some(format!("terrain add {}", listed([min.floor(), max.floor() + 1.0])));
         }
         Tool::Erase => {
             return Some(match (pointer.light(), pointer.overlay(play)) {

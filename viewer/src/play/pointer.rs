@@ -1,10 +1,10 @@
 //! What is under the pointer.
 
-use farscroll_table::{MapId, Overlay, OverlayId, Portal, TokenId};
+use farscroll_table::{MapId, Overlay, OverlayId, Portal, Shape, TokenId};
 use farscroll_world::Door;
 use glam::DVec2;
 
-use super::Play;
+use super::{Play, Tool};
 use crate::scene::Shown;
 
 /// In logical pixels: how far a press may wander and still be a click, and how near a small thing
@@ -66,6 +66,13 @@ impl Pointer<'_> {
     pub(super) fn overlay<'a>(&self, play: &'a Play) -> Option<(OverlayId, &'a Overlay)> {
         let mut overlays =
             self.shown.overlays.iter().rev().filter_map(|id| Some((*id, play.game().overlays.get(id)?)));
-        overlays.find(|(_, overlay)| overlay.distance(self.at) <= REACH * self.pixel * 0.8)
+        let reach = REACH * self.pixel * 0.8;
+        // Terrain is ground to play on, so only its border is taken hold of.
+        let is_ground = |overlay: &Overlay| {
+            matches!(overlay.shape, Shape::Terrain { .. })
+                && play.tool != Tool::Erase
+                && overlay.bounds().grown(-reach).contains(self.at)
+        };
+        overlays.find(|(_, overlay)| overlay.distance(self.at) <= reach && !is_ground(overlay))
     }
 }

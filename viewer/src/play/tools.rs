@@ -18,6 +18,7 @@ pub(super) enum Tool {
     Wall,
     Door,
     Light,
+    Terrain,
     Tile,
     Portal,
     Reveal,
@@ -83,6 +84,13 @@ pub(super) const TOOLS: [&[Entry]; 4] = [
             Key::J,
             "light add",
             "Click to add a light, or drag out its radius. Click one to change it.",
+        ),
+        entry(
+            Tool::Terrain,
+            "Terrain",
+            Key::Num4,
+            "terrain add",
+            "Drag over squares to make them difficult. Each counts twice on a tracked path.",
         ),
         entry(
             Tool::Tile,

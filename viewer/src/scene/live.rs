@@ -73,6 +73,9 @@ impl Live {
     pub(crate) fn send(&mut self, line: &str) -> Result<i64, Refusal> {
         self.catch_up();
         match &mut self.known {
+            Whereabouts::Afar(guest) if guest.has_ended() => {
+                Err(Refusal::new("you are no longer in this game"))
+            }
             Whereabouts::Afar(guest) => guest.client.command(line).inspect(|_| guest.flush()),
             Whereabouts::Here(here) => {
                 let reply = here.hall_mut().run(line);
@@ -152,6 +155,7 @@ impl Live {
         });
         let is_on_the_move = self.is_on_the_move();
         if let Whereabouts::Afar(guest) = &mut self.known {
+            self.foreseen.retain(|_, _| !guest.has_ended());
             guest.client.mirror.tidy(|id| is_on_the_move || self.walking.contains_key(&id));
         }
     }

@@ -5,6 +5,7 @@ mod ground;
 mod live;
 mod memory;
 mod overlays;
+mod paths;
 mod shade;
 mod tokens;
 mod walking;
@@ -18,6 +19,7 @@ use farscroll_world::{Camera, Door, Light, Outline, Rect, Segment, Vision, is_da
 use glam::DVec2;
 
 pub(crate) use live::Live;
+pub(crate) use paths::{Asked, last_square, pace_colour};
 pub(crate) use whereabouts::Whereabouts;
 
 use crate::Overlays;
@@ -49,6 +51,8 @@ pub(crate) enum Sketch {
         text: String,
         is_blocked: bool,
         ghosts: Vec<(DVec2, f64)>,
+        /// For a tracked token, the squares that would be counted.
+        paces: Option<Vec<(DVec2, Colour)>>,
     },
     Area(Rect),
     Line(Segment),
@@ -72,6 +76,13 @@ pub(crate) struct Hand<'a> {
     pub(crate) shows_fog: bool,
     pub(crate) shows_lights: bool,
     pub(crate) shows_pins: bool,
+    pub(crate) paths: Asked,
+}
+
+impl Hand<'_> {
+    pub(crate) fn with_paths(all: bool) -> Self {
+        Self { paths: Asked { all, ..Asked::default() }, ..Self::default() }
+    }
 }
 
 /// What the last frame showed that can be clicked.
@@ -82,6 +93,8 @@ pub(crate) struct Shown {
     pub(crate) doors: Vec<Door>,
     pub(crate) lights: Vec<Light>,
     pub(crate) overlays: Vec<OverlayId>,
+    /// How many squares of paths there were.
+    pub(crate) dots: usize,
 }
 
 /// One view of one map, and what it keeps from frame to frame.
@@ -222,7 +235,10 @@ impl Lens {
             .filter(|_| is_gm && hand.shows_pins)
             .map(|labyrinth| ground::pins(sheet, labyrinth))
             .transpose()?;
-        self.shown.tokens = tokens::draw(sheet, live, self.map, audience, &vision, hand.tokens)?;
+        let top = paths::draw(sheet, live, self.map, audience, &hand.paths);
+        self.shown.tokens = tokens::draw(sheet, live, (self.map, audience), &vision, hand.tokens, &top)?;
+        self.shown.dots = top.dots;
+        top.draw(sheet, &self.shown.tokens);
         overlays::draw_passing(sheet, live, self.map, hand.sketch);
         Ok(frame)
     }

@@ -1,8 +1,8 @@
-//! Templates, drawings, notes, props and sounds; and pings, rulers and what is being dragged.
+//! Templates, drawings, notes, props, sounds and terrain; and pings, rulers and what is being dragged.
 
 use farscroll_renderer::{Colour, Mark, Place};
 use farscroll_table::{Audience, MapId, Overlay, OverlayId, Refusal, Shape, shortened};
-use farscroll_world::{Mask, Rect};
+use farscroll_world::{Mask, Rect, Segment};
 use glam::DVec2;
 
 use super::{CHOSEN, CLEAR, Hand, Live, Sheet, Sketch, WHITE, disc, with_alpha};
@@ -27,7 +27,7 @@ pub(super) fn draw(
         .filter(|(_, overlay)| overlay.bounds().touches(in_view));
     let mut known: Vec<(OverlayId, Overlay)> = known.map(|(id, overlay)| (id, overlay.clone())).collect();
     known.sort_by_key(|(_, overlay)| match overlay.shape {
-        Shape::Prop { .. } => 0,
+        Shape::Prop { .. } | Shape::Terrain { .. } => 0,
         Shape::Note { .. } | Shape::Sound { .. } => 2,
         _ => 1,
     });
@@ -38,8 +38,9 @@ pub(super) fn draw(
             sheet.picture.ground.extend(image.map(|image| Mark::Picture { image, corners }));
         }
         let marks = marks(sheet, overlay);
-        // Players get drawings under the fog, so that none shows on ground that they have not seen.
-        let is_on_top = audience == Audience::Gm || !matches!(overlay.shape, Shape::Drawing { .. });
+        // Players get drawings and terrain under the fog, so that none shows on ground that they have not seen.
+        let is_on_top = audience == Audience::Gm
+            || !matches!(overlay.shape, Shape::Drawing { .. } | Shape::Terrain { .. });
         if is_on_top { &mut sheet.picture.marks } else { &mut sheet.picture.ground }.extend(marks);
         if hand.overlay == Some(*id) {
             frame(sheet, overlay.bounds(), CLEAR);
@@ -98,11 +99,32 @@ fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
                 colour: edge,
             }]
         }
+        Shape::Terrain { cost, .. } => {
+            let hatching = hatching(sheet, overlay.bounds(), with_alpha(overlay.colour, 2 * fill[3]));
+            let border = Mark::Path { points, is_closed: true, width: line / 2.0, colour: edge };
+            hatching.filter(|_| cost > 1.0).chain([border]).collect()
+        }
         Shape::Prop { .. } if overlay.hidden => {
             vec![Mark::Fill { corners: points, colour: [16, 17, 20, 110] }]
         }
         Shape::Prop { .. } => Vec::new(),
     }
+}
+
+/// Slanting lines over the part of an area that is in view, at least a few pixels apart.
+fn hatching(sheet: &Sheet, area: Rect, colour: Colour) -> impl Iterator<Item = Mark> {
+    let gap = (16.0 / sheet.camera.zoom).log2().ceil().exp2().max(0.5);
+    area.overlap(sheet.camera.world_rect()).into_iter().flat_map(move |area| {
+        let (first, count) = ((area.min.element_sum() / gap).ceil(), area.size().element_sum() / gap);
+        (0..=count as u32).filter_map(move |number| {
+            let at = |y: f64| DVec2::new((first + f64::from(number)) * gap - y, y);
+            Some(sheet.line(
+                area.clip(Segment { from: at(area.min.y), to: at(area.max.y) })?,
+                1.5 * sheet.scale,
+                colour,
+            ))
+        })
+    })
 }
 
 fn frame(sheet: &mut Sheet, area: Rect, fill: Colour) {
@@ -120,14 +142,20 @@ fn frame(sheet: &mut Sheet, area: Rect, fill: Colour) {
 pub(super) fn draw_passing(sheet: &mut Sheet, live: &Live, map: MapId, sketch: Option<&Sketch>) {
     let scale = sheet.scale;
     match sketch {
-        Some(Sketch::Route { path, text, is_blocked, ghosts }) => {
+        Some(Sketch::Route { path, text, is_blocked, ghosts, paces }) => {
             let colour = if *is_blocked { BLOCKED } else { WHITE };
             let points: Vec<DVec2> = path.iter().map(|&point| sheet.at(point)).collect();
-            let dots = points.iter().map(|&point| disc(point, 4.5 * scale, scale, colour, CASING));
+            let dots: Vec<Mark> = match paces.as_ref().filter(|_| !is_blocked) {
+                Some(paces) => paces
+                    .iter()
+                    .map(|&(at, colour)| disc(sheet.at(at), 7.0 * scale, scale, colour, CASING))
+                    .collect(),
+                None => points.iter().map(|&point| disc(point, 4.5 * scale, scale, colour, CASING)).collect(),
+            };
             let ghosts = ghosts.iter().map(|&(at, size)| {
                 disc(sheet.at(at), sheet.pixels(size * 0.45), 2.0 * scale, [255, 255, 255, 50], colour)
             });
-            let discs: Vec<Mark> = dots.chain(ghosts).collect();
+            let discs: Vec<Mark> = dots.into_iter().chain(ghosts).collect();
             let end = points.last().copied().unwrap_or_default();
             sheet.picture.marks.extend([(4.0, CASING), (2.0, colour)].map(|(width, colour)| Mark::Path {
                 points: points.clone(),

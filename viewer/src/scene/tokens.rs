@@ -5,6 +5,7 @@ use farscroll_table::{Audience, MapId, Refusal, Token, TokenId, shortened};
 use farscroll_world::{Rect, Vision};
 use glam::{DVec2, dvec2};
 
+use super::paths::Top;
 use super::{CHOSEN, CLEAR, Live, Sheet, disc, with_alpha};
 
 /// A token fills this much of its square.
@@ -28,10 +29,10 @@ struct Placed {
 pub(super) fn draw(
     sheet: &mut Sheet,
     live: &mut Live,
-    map: MapId,
-    audience: Audience,
+    (map, audience): (MapId, Audience),
     vision: &Vision,
     chosen: &[TokenId],
+    top: &Top,
 ) -> Result<Vec<TokenId>, Refusal> {
     let in_view = sheet.camera.world_rect();
     let near = live
@@ -66,6 +67,11 @@ pub(super) fn draw(
             let below = one.centre + DVec2::Y * f64::from(one.radius + NAME_HEIGHT * sheet.scale);
             let is_crowded =
                 placed.iter().any(|other| other.centre.distance(below) < f64::from(other.radius));
+            if token.picture.is_none() && !top.covers(one.id, token.at) {
+                let initials = token.initials();
+                let size = one.radius * if initials.chars().count() > 2 { 0.65 } else { 0.85 };
+                sheet.label(initials, Place::On(one.centre), size.min(160.0));
+            }
             details(sheet, token, one, token.is_open_to(audience), is_crowded);
         }
     }
@@ -108,11 +114,6 @@ fn details(
     shows_all: bool,
     is_crowded: bool,
 ) {
-    if token.picture.is_none() {
-        let initials = token.initials();
-        let size = radius * if initials.chars().count() > 2 { 0.65 } else { 0.85 };
-        sheet.label(initials, Place::On(centre), size.min(160.0));
-    }
     let (scale, reach, has_name) =
         (f64::from(sheet.scale), f64::from(radius), radius >= SMALLEST_WITH_NAME * sheet.scale);
     let foot = if is_crowded && has_name {

@@ -249,6 +249,14 @@ impl Scenery {
         ))
     }
 
+    /// Whether a point is in a painted square that is slow to cross.
+    pub fn is_difficult(&mut self, point: DVec2) -> Result<bool, Error> {
+        let is_there = |centre: DVec2| centre.floor() == point.floor();
+        Ok(self
+            .chunk_at(point)?
+            .is_some_and(|(placed, chunk)| chunk.difficult(&placed.placement).any(is_there)))
+    }
+
     /// Whether a point is in a tile or a piece, and no way leads from it to any exit, through any door.
     pub fn is_in_rock(&mut self, point: DVec2) -> Result<bool, Error> {
         let found = self

@@ -100,6 +100,19 @@ impl Cells {
         }
     }
 
+    /// The squares that are slow to cross.
+    pub(crate) fn difficult(&self) -> impl Iterator<Item = IVec2> {
+        let is_slow = |Cell { terrain, prop }: Cell| {
+            matches!(terrain, Terrain::Water | Terrain::Pool)
+                || matches!(prop, Some(Prop::Rubble | Prop::Web))
+        };
+        (0..).zip(&self.rows).flat_map(move |(y, row)| {
+            let slow =
+                (0..).zip(row.chars()).filter(move |&(_, letter)| self.read(letter).is_some_and(is_slow));
+            slow.map(move |(x, _)| IVec2::new(x, y))
+        })
+    }
+
     /// In squares.
     pub fn size(&self) -> IVec2 {
         IVec2::new(self.rows.first().map_or(0, |row| row.chars().count()) as i32, self.rows.len() as i32)

@@ -2,6 +2,7 @@
 
 mod scene;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use farscroll_world::{Fetch, Mask, Rect, Scenery, Spill, limits::RANGE};
@@ -10,8 +11,8 @@ use super::news::{Figure, Kind, News, Own};
 use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
 use crate::{
-    Audience, Event, Game, Knowledge, MapId, Message, OverlayId, Person, Player, PlayerId, PortalId, Token,
-    TokenId, Walk, limits,
+    Audience, Event, Game, Knowledge, MapId, Message, OverlayId, Path, Person, Player, PlayerId, PortalId,
+    Token, TokenId, Turns, Walk, limits,
 };
 use scene::Scene;
 
@@ -30,6 +31,8 @@ pub struct Mirror {
     leaving: BTreeSet<TokenId>,
     overlays: BTreeMap<u32, OverlayId>,
     treks: BTreeMap<u32, MapId>,
+    turns: Turns,
+    paths: BTreeMap<String, Path>,
     chat: Vec<Message>,
     revision: u64,
 }
@@ -52,6 +55,8 @@ impl Mirror {
             leaving,
             overlays,
             treks,
+            turns: Turns::default(),
+            paths: BTreeMap::new(),
             chat,
             revision,
         }
@@ -193,6 +198,17 @@ impl Mirror {
             }
             News::Removed { kind: Kind::Portal, id } => _ = self.game.portals.remove(&PortalId(id)),
             News::ViewTold => {}
+            News::Turns(turns) => {
+                self.turns = *turns;
+                return Ok(Some(Event::Turns));
+            }
+            News::Path { token, keep, mut path } => {
+                let told = self.paths.remove(&token).unwrap_or_default().dots;
+                path.dots.splice(..0, told.into_iter().take(keep));
+                self.paths.extend((*path != Path::default()).then_some((token, *path)));
+                return Ok(Some(Event::Path));
+            }
+            News::Notice(notice) => return Ok(Some(Event::Notice(notice))),
             News::Chat(message) => return Ok(Some(Event::Chat(*message))),
             News::Ping { at, colour } => return Ok(Some(Event::Ping { at, map: self.here()?, colour })),
             News::Pull { at } => return Ok(Some(Event::Pull { at, map: self.here()? })),
@@ -229,9 +245,18 @@ impl Mirror {
             sight: 0.0,
             ..Token::new(name.clone(), map, at, colour)
         };
-        if let Some(Own { owners, viewers, hidden, sight, darkvision, hp, max_hp, .. }) = own {
-            token =
-                Token { owners, viewers, hidden, sight: sight.min(RANGE), darkvision, hp, max_hp, ..token };
+        if let Some(Own { owners, viewers, hidden, sight, darkvision, speed, hp, max_hp, .. }) = own {
+            token = Token {
+                owners,
+                viewers,
+                hidden,
+                sight: sight.min(RANGE),
+                darkvision,
+                speed,
+                hp,
+                max_hp,
+                ..token
+            };
         }
         let Some(board) = self.game.maps.get(&map) else { refuse!("a token is on an unknown map") };
         let old = self.game.tokens.get(&id);
@@ -275,6 +300,18 @@ impl Knowledge for Mirror {
             .unwrap_or_default();
         fog.retain(|key| key.area().touches(area));
         Ok(fog)
+    }
+
+    fn turns(&self, _: Audience) -> Cow<'_, Turns> {
+        Cow::Borrowed(&self.turns)
+    }
+
+    fn path_of(&self, _: Audience, _: Option<MapId>, token: &str) -> Option<Cow<'_, Path>> {
+        self.paths.get(token).map(Cow::Borrowed)
+    }
+
+    fn is_difficult(&mut self, map: MapId, at: glam::DVec2) -> Result<bool> {
+        Ok(self.scene.as_ref().is_ok_and(|scene| scene.map == map && scene.is_difficult(at)))
     }
 
     fn spills(&self) -> Vec<Spill> {

@@ -6,6 +6,7 @@ use farscroll_world::{
     Block, Door, DoorState, Fetch, Fixture, FixtureId, Land, LocalId, Looks, Mask, Plot, Rect, Scenery, Site,
     Spill, Told,
 };
+use glam::DVec2;
 
 use crate::error::{Result, refuse};
 use crate::share::news::{Kind, News};
@@ -30,6 +31,7 @@ struct Furnishing {
     area: Rect,
     walls: Vec<FixtureId>,
     doors: Vec<[i64; 4]>,
+    difficult: Vec<DVec2>,
 }
 
 impl Scene {
@@ -41,6 +43,11 @@ impl Scene {
 
     fn told(&self) -> &Told {
         self.scenery.land().told().expect("a scene is made on a told land")
+    }
+
+    pub(super) fn is_difficult(&self, at: DVec2) -> bool {
+        let under = self.plots.values().filter(|plot| plot.area.contains(at));
+        under.flat_map(|plot| &plot.difficult).any(|centre| centre.floor() == at.floor())
     }
 
     fn new_id(&mut self) -> FixtureId {
@@ -78,16 +85,14 @@ impl Scene {
             fixtures.push((*id, Some(Fixture::Door(Door { state, ..*door }))));
             area = area.union(door.segment().bounds());
         }
-        self.plots.insert(
-            number,
-            Furnishing { area, walls, doors: plot.doors.iter().map(|door| door.segment().key()).collect() },
-        );
+        let doors = plot.doors.iter().map(|door| door.segment().key()).collect();
+        self.plots.insert(number, Furnishing { area, walls, doors, difficult: plot.difficult.clone() });
         self.set_all(game, area, fixtures);
         Ok(())
     }
 
     fn remove_plot(&mut self, game: &mut Game, number: u32) {
-        let Some(Furnishing { area, walls: mut ids, doors }) = self.plots.remove(&number) else { return };
+        let Some(Furnishing { area, walls: mut ids, doors, .. }) = self.plots.remove(&number) else { return };
         self.told().remove_plot(number);
         for key in doors {
             self.doors.entry(key).and_modify(|(_, plots)| *plots -= 1);

@@ -18,11 +18,11 @@ use crate::{Audience, Knowledge, Person, PlayerId, Table, Token, TokenId};
 pub(super) struct Figures(BTreeMap<TokenId, Figure>);
 
 fn figure(token: &Token, lists: &Lists, is_open: bool) -> Figure {
-    let &Token { at, size, colour, light, hidden, sight, darkvision, hp, max_hp, .. } = token;
+    let &Token { at, size, colour, light, hidden, sight, darkvision, speed, hp, max_hp, .. } = token;
     let people = |ids: &[PlayerId]| ids.iter().filter_map(|&id| lists.player(Person::Player(id))).collect();
     let own = is_open.then(|| {
         let (map, owners, viewers) = (lists.map(token.map), people(&token.owners), people(&token.viewers));
-        Own { map, owners, viewers, hidden, sight, darkvision, hp, max_hp }
+        Own { map, owners, viewers, hidden, sight, darkvision, speed, hp, max_hp }
     });
     let facing = light.filter(|torch| is_open || torch.cone < 360.0).map(|_| token.facing);
     let (picture, markers) = (token.picture.map(|id| lists.picture(id)), token.markers.clone());

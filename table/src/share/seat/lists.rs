@@ -78,9 +78,15 @@ impl Lists {
             let theirs = game.tokens.values().filter(|token| token.is_open_to(who.into()));
             let maps: BTreeSet<MapId> = theirs.map(|token| token.map).collect();
             for key in maps {
-                let Board { scale, ref units, grid, ambient, .. } = game.maps[&key];
-                let board =
-                    Board { scale, units: units.clone(), grid, ambient, ..Board::open_grid(String::new()) };
+                let Board { scale, ref units, grid, diagonals, ambient, .. } = game.maps[&key];
+                let board = Board {
+                    scale,
+                    units: units.clone(),
+                    grid,
+                    diagonals,
+                    ambient,
+                    ..Board::open_grid(String::new())
+                };
                 self.maps.tell(out, key, |id| News::Map { id, board: board.into() });
             }
         }

@@ -8,6 +8,7 @@ mod lists;
 mod marks;
 mod outlook;
 mod scene;
+mod turns;
 
 use std::collections::BTreeMap;
 
@@ -24,6 +25,7 @@ use figures::Figures;
 use lists::Lists;
 use outlook::Outlook;
 use scene::{Scene, Telling};
+use turns::Scores;
 
 /// Where each overlay lies. Working that out afresh for every seat would cost too much.
 pub(super) type OverlayPlaces = BTreeMap<OverlayId, (MapId, Rect)>;
@@ -44,6 +46,7 @@ pub(super) struct Seat {
     is_new: bool,
     lists: Lists,
     figures: Figures,
+    scores: Scores,
     /// The map in focus, and what has been told of it unless it cannot be shown.
     scene: Option<(MapId, Result<Scene, ()>)>,
     /// What the client's screen shows.
@@ -70,8 +73,8 @@ impl Happening<'_> {
 
 impl Seat {
     pub(super) fn new(who: Person) -> Self {
-        let (news, lists, figures, scene, view, owes_view) = Default::default();
-        Self { who, news, is_new: true, lists, figures, scene, view, owes_view }
+        let (news, lists, figures, scores, scene, view, owes_view) = Default::default();
+        Self { who, news, is_new: true, lists, figures, scores, scene, view, owes_view }
     }
 
     /// Everything will be told again.
@@ -145,9 +148,11 @@ impl Seat {
             let told = self.figures.tell(&mut telling, self.who, outlook, happening, is_new);
             told.unwrap_or_else(|refusal| self.give_up(&refusal.message));
         }
+        self.scores.tell(&mut self.news, table, self.who.into(), concern.lists);
         let here = self.shown().map(|scene| scene.map);
         self.news.extend(happening.events.iter().filter_map(|event| match *event {
             Event::Chat(ref message) if message.is_for(self.who) => Some(News::Chat(message.clone().into())),
+            Event::Notice(ref notice) => Some(News::Notice(notice.clone())),
             Event::Ping { at, map, colour } if Some(map) == here => Some(News::Ping { at, colour }),
             Event::Pull { at, map } if Some(map) == here => Some(News::Pull { at }),
             _ => None,

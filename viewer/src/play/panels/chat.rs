@@ -46,13 +46,20 @@ fn laid_out(message: &Message) -> LayoutJob {
     };
     let colour = if message.to.is_some() { PRIVATE } else { TEXT };
     add(&message.from, legible(message.colour), 13.0);
-    message.to.iter().for_each(|to| add(&format!(" to {to}"), PRIVATE, 13.0));
-    add(if message.text.is_empty() { " " } else { ": " }, colour, 13.0);
-    add(&message.text, colour, 13.0);
-    if let Some(roll) = &message.roll {
-        let start = if message.text.is_empty() { "rolls" } else { "," };
-        add(&format!("{start} {}: {} = ", roll.formula, roll.working), FAINT, 13.0);
-        add(&roll.total.to_string(), Color32::WHITE, 17.0);
+    if let Some(to) = &message.to {
+        let is_own = *to == message.from || to == "GM" && message.from.starts_with("GM ");
+        add(&if is_own { ", in secret,".to_owned() } else { format!(" to {to}") }, PRIVATE, 13.0);
+    }
+    match &message.roll {
+        None => add(&format!(": {}", message.text), colour, 13.0),
+        Some(roll) => {
+            add(&format!(" rolls {}", roll.formula), FAINT, 13.0);
+            if !message.text.is_empty() {
+                add(&format!(" ({})", message.text), colour, 13.0);
+            }
+            add(&format!(": {} = ", roll.working), FAINT, 13.0);
+            add(&roll.total.to_string(), Color32::WHITE, 17.0);
+        }
     }
     job
 }
@@ -64,7 +71,7 @@ fn command(to: Option<&str>, text: &str) -> String {
         ("/roll" | "/r", Some(_)) => format!("gmroll {rest}"),
         _ if text.starts_with('/') => text.to_owned(),
         (_, None) => format!("say {}", quoted(text)),
-        (_, Some(name)) => format!("whisper {} {}", quoted(name), quoted(text)),
+        (_, Some(name)) => format!("whisper \"{}\" {}", name.replace('"', "\"\""), quoted(text)),
     }
 }
 
@@ -92,7 +99,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
         .into_iter()
         .chain(game.players.keys().copied().map(Person::Player))
         .filter(|&who| who != me);
-    let name = |to: &Option<String>| to.clone().unwrap_or_else(|| "All".to_owned());
+    let name = |to: &Option<String>| format!("To {}", to.as_deref().unwrap_or("all"));
     let chat = &mut play.chat;
     let row = ui.horizontal(|ui| {
         let list =
@@ -115,6 +122,9 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
     if is_entered && !text.is_empty() {
         (chat.text, chat.trouble) = (String::new(), None);
         play.run(&command(play.chat.to.as_deref(), &text), move |play, outcome| {
+            // A roll's answer is in the chat, and any other's in the console.
+            play.console.is_open |=
+                outcome.as_ref().is_ok_and(|value| !value.is_null() && value.get("dice").is_none());
             if let Err(refusal) = outcome {
                 play.chat.trouble = Some(crate::panels::sentence(&refusal));
                 play.chat.text =

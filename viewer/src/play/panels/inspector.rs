@@ -84,6 +84,14 @@ fn tokens(play: &mut Play, ui: &mut Ui) -> Option<()> {
         None => {}
     }
     form.text(ui, "Out of", "--max-hp", &number(token.max_hp));
+    if form.play.live.known.turns(form.play.who().into()).tracks {
+        let board = form.play.game().maps[&token.map].clone();
+        let current = token.speed.map(|speed| format!("{} {}", board.in_units(speed), board.units));
+        if let Some(typed) = fields::text(ui, "Speed", "none", &current.unwrap_or_default()) {
+            let length = format!("{}{}", typed.replace(&board.units, "").trim(), board.units);
+            form.give(&format!("--speed {}", quoted(if typed.is_empty() { "none" } else { &length })));
+        }
+    }
     markers(form, ui, &token);
     if is_gm {
         people(form, ui, "Owners", "--owner", &token.owners);
@@ -187,6 +195,10 @@ fn overlay(play: &mut Play, ui: &mut Ui, id: OverlayId) -> Option<()> {
         Shape::Note { ref text } => (Some(text), None, None),
         Shape::Prop { size, turn, .. } => (None, Some(size.x), Some(turn)),
         Shape::Sound { ref name, radius } => (Some(name), Some(2.0 * radius), None),
+        Shape::Terrain { cost, .. } => {
+            form.text(ui, "Cost", "--cost", &cost.to_string());
+            (None, None, None)
+        }
     };
     text.into_iter().for_each(|text| form.text(ui, "Text", "--text", text));
     width.into_iter().for_each(|width| form.lengths(ui, "Width", "--width", &board, &[width]));

@@ -1,7 +1,7 @@
 //! The token switcher, the maps and a map's settings.
 
-use egui::{Color32, RichText, Ui};
-use farscroll_table::{Grid, Table, TokenId, colour_text, quoted};
+use egui::{RichText, Ui};
+use farscroll_table::{Diagonals, Grid, Table, TokenId, colour_text, quoted};
 
 use super::fields::{self, Form};
 use crate::dialog::Prompt;
@@ -41,8 +41,7 @@ pub(super) fn tokens(play: &mut Play, ui: &mut Ui, height: f32) {
             let notes: Vec<String> =
                 owners.chain(token.hidden.then(|| "hidden".to_owned())).chain(place).collect();
             let is_clicked = ui.horizontal(|ui| {
-                let ([r, g, b], (_, dot)) = (token.colour, ui.allocate_space(egui::vec2(12.0, 12.0)));
-                ui.painter().circle_filled(dot.center(), 6.0, Color32::from_rgb(r, g, b));
+                super::icons::dot(ui, token.colour, 6.0);
                 let name =
                     ui.add(egui::Button::selectable(play.selection.contains(id), &token.name).truncate());
                 ui.add(egui::Label::new(RichText::new(notes.join(", ")).weak()).truncate());
@@ -123,6 +122,14 @@ pub(super) fn settings(play: &mut Play, ui: &mut Ui) {
         &[("Shown", "--grid shown"), ("Hidden", "--grid hidden"), ("No snapping", "--grid off")],
         grid,
     );
+    ui.label("Diagonals");
+    let rules = [
+        ("5-5-5", "--diagonals 5-5-5"),
+        ("5-10-5", "--diagonals 5-10-5"),
+        ("Manhattan", "--diagonals manhattan"),
+        ("True distance", "--diagonals true"),
+    ];
+    form.choice(ui, &rules, Diagonals::NAMES.iter().position(|&(_, rule)| rule == board.diagonals));
     ui.label("Ambient light");
     let presets = farscroll_table::AMBIENTS
         .map(|(name, _)| (name[..1].to_uppercase() + &name[1..], format!("--ambient {name}")));

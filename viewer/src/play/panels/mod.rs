@@ -2,11 +2,13 @@
 
 mod chat;
 mod fields;
+mod icons;
 mod inspector;
 mod labyrinth;
 mod lists;
 mod players;
 mod survival;
+mod turns;
 
 pub(super) use chat::Chat;
 pub(super) use labyrinth::Draft;
@@ -64,7 +66,12 @@ const PANELS: [(Panel, &str, Key, &str); 6] = [
         Key::F7,
         "See who is connected. The GM adds and invites players here.\nCommand: player add",
     ),
-    (Panel::Settings, "Map Settings", Key::F8, "Scale, units, grid and ambient light.\nCommand: map set"),
+    (
+        Panel::Settings,
+        "Map Settings",
+        Key::F8,
+        "Scale, units, grid, diagonals and ambient light.\nCommand: map set",
+    ),
 ];
 
 pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
@@ -93,6 +100,11 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
             }
         });
     }
+    let mut left = STRIP + if play.panel.is_some() { SIDE + 20.0 } else { 0.0 };
+    if play.shows_turns {
+        panel(ui, "turns", Align2::LEFT_TOP, vec2(left, BAR), |ui| turns::show(play, ui, height));
+        left += turns::WIDTH + 20.0;
+    }
     // The chat and the inspector share the right side.
     let log = (height * 0.3).min(260.0);
     let height = if play.chat.is_open { height - log - 50.0 } else { height };
@@ -109,11 +121,15 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         let aside = if play.chat.is_open { -110.0 } else { 0.0 };
         panel(ui, "console", Align2::CENTER_BOTTOM, vec2(aside, -44.0), |ui| console::show(play, ui));
     }
-    if play.toast.is_some() || play.carried.is_some() || play.tool != Tool::Select {
-        // It keeps between the side panels.
-        let left = STRIP + if play.panel.is_some() { SIDE + 20.0 } else { 0.0 };
+    if play.toast.is_some()
+        || play.carried.is_some()
+        || play.tool != Tool::Select
+        || play.edited_path().is_some()
+    {
+        // It keeps between the side panels, and under any notice.
+        let top = BAR + if play.banner.is_showing() { 44.0 } else { 0.0 };
         let room = (ui.viewport_rect().width() - left - SIDE - 50.0).clamp(160.0, 620.0);
-        panel(ui, "hint", Align2::CENTER_TOP, vec2((left - SIDE) / 2.0, BAR), |ui| {
+        panel(ui, "hint", Align2::CENTER_TOP, vec2((left - SIDE) / 2.0, top), |ui| {
             ui.set_max_width(room);
             hint(play, ui);
         });
@@ -126,7 +142,7 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
     }
     match play.live.known.guest().map(Guest::standing) {
         Some(Standing::Lost) => {
-            let text = "The connection is lost. Trying again; what you do now is sent when it is back.";
+            let text = "The connection is lost, or the host has stopped. Trying again; what you do now is sent when it is back.";
             panel(ui, "lost", Align2::CENTER_BOTTOM, vec2(0.0, -90.0), |ui| {
                 _ = ui.colored_label(ERROR, text)
             });
@@ -136,6 +152,7 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
                 ui.set_width(420.0);
                 ui.heading("You are no longer in this game");
                 ui.add(egui::Label::new(crate::panels::sentence(&error.to_string())).wrap());
+                ui.colored_label(crate::panels::FAINT, "Join…, below, takes a new invite.");
             });
         }
         _ => {}
@@ -179,6 +196,8 @@ fn bar(play: &mut Play, ui: &mut Ui) {
             (play.panel, play.filter) = ((!is_open).then_some(panel), String::new());
         }
     }
+    let help = "The turn order, with its locks and paths.\nCommand: turn list";
+    play.shows_turns ^= keyed(ui, button("Turns", play.shows_turns), plain_key(Key::F12), help);
     ui.separator();
     // The longer shortcut goes first, since Ctrl+Z also matches it.
     let also_redo = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
@@ -311,6 +330,11 @@ fn hint(play: &mut Play, ui: &mut Ui) {
         say(ui, RichText::new("Now click its other end, on this map or another."));
     } else if play.tool != Tool::Select {
         say(ui, RichText::new(entry.map_or("Click where they arrive.", |entry| entry.help)));
+    } else if play.edited_path().is_some() {
+        say(
+            ui,
+            RichText::new("Click a square to add to the path, and right-click to take away. Escape ends."),
+        );
     }
     match play.tool {
         Tool::Wall => {

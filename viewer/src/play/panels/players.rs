@@ -70,6 +70,8 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, centre: Option<DVec2>) {
     }
     if play.live.known.table().is_some() {
         hosting(play, ui);
+        let name = play.game().hosting().and_then(|hosting| hosting.gm_name.clone()).unwrap_or_default();
+        Form::new(play, "player set gm".to_owned()).text(ui, "Your name", "--name", &name);
         ui.separator();
     }
     let is_hosted = play.live.known.host().is_some() || play.live.known.guest().is_some();
@@ -151,8 +153,7 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
 }
 
 fn name(play: &Play, ui: &mut Ui, id: PlayerId, player: &Player) {
-    let ([r, g, b], (_, dot)) = (player.colour, ui.allocate_space(egui::vec2(12.0, 12.0)));
-    ui.painter().circle_filled(dot.center(), 6.0, Color32::from_rgb(r, g, b));
+    super::icons::dot(ui, player.colour, 6.0);
     ui.label(farscroll_table::shortened(&player.name, 14));
     match play.game().connected.contains(&id) {
         _ if play.live.known.person() == Person::Player(id) => ui.colored_label(CONNECTED, "you"),

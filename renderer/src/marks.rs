@@ -1,10 +1,11 @@
 //! Draws marks over the art, in their order. Lyon turns the strokes into triangles.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
 use farscroll_world::Rect;
-use glam::{DVec2, UVec2, Vec2, dvec2};
+use glam::{DVec2, UVec2, Vec2, dvec2, vec2};
 use lyon::math::Point;
 use lyon::path::{LineCap, LineJoin, Polygon};
 use lyon::tessellation::{BuffersBuilder, StrokeOptions, StrokeTessellator, StrokeVertex, VertexBuffers};
@@ -54,6 +55,19 @@ fn fan<T: Copy>(corners: &[T]) -> impl Iterator<Item = T> {
     corners.windows(2).skip(1).flat_map(|side| [corners[0], side[0], side[1]])
 }
 
+/// Triangles over a circle of radius 1. A larger disc gets more, so that few pixels are wasted; for a dot, a second
+/// triangle would cost more than it saves.
+fn cover(radius: f32) -> &'static [Vec2] {
+    static COVERS: LazyLock<[Vec<Vec2>; 3]> = LazyLock::new(|| {
+        [3u8, 4, 8].map(|sides| {
+            let half = std::f32::consts::PI / f32::from(sides);
+            let corner = |side: u8| Vec2::from_angle(half * f32::from(2 * side + 1)) / half.cos();
+            fan(&(0..sides).map(corner).collect::<Vec<_>>()).collect()
+        })
+    });
+    &COVERS[usize::from(radius > 8.0) + usize::from(radius > 16.0)]
+}
+
 impl MarkPainter {
     /// `art` is the recipe for art, which pictures follow.
     pub(crate) fn new(gpu: &Gpu, art: &Recipe) -> Self {
@@ -78,9 +92,10 @@ impl MarkPainter {
         screen: UVec2,
         tiles: &mut Tiles,
     ) {
-        let mut vertices = Vec::new();
+        let mut vertices = Vec::with_capacity(self.batches.last().map_or(0, |(_, range)| range.end as usize));
         let at = |point: DVec2| Vertex { position: clip_from_screen(point, screen), ..Vertex::default() };
         let solid = |point: DVec2, colour: Colour| Vertex { within: [0.0, 1.0], colour, ..at(point) };
+        let clip_from_pixel = vec2(2.0, -2.0) / screen.as_vec2();
         self.batches.clear();
         for mark in marks.filter(|mark| mark.touches(Rect::new(DVec2::ZERO, screen.as_dvec2()))) {
             let (first, mut brush) = (vertices.len() as u32, Brush::Flat);
@@ -92,25 +107,12 @@ impl MarkPainter {
                     vertices.extend(fan(corners).map(|point| solid(point, colour)))
                 }
                 Mark::Disc { centre, radius, rim_width, fill, rim } => {
-                    // An octagon wastes few pixels on a large disc; a small one is not worth its triangles.
-                    let (near, far) = ((radius + 1.0) * std::f32::consts::FRAC_PI_8.tan(), radius + 1.0);
-                    let quarter: &[Vec2] = if radius > 16.0 {
-                        &[Vec2::new(far, near), Vec2::new(near, far)]
-                    } else {
-                        &[Vec2::splat(far)]
-                    };
-                    let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
-                    let corners: Vec<Vec2> = turns
-                        .iter()
-                        .flat_map(|turn| quarter.iter().map(|&corner| turn.rotate(corner)))
-                        .collect();
-                    let radii = [radius - rim_width, radius];
-                    vertices.extend(fan(&corners).map(|offset| Vertex {
-                        within: offset.into(),
-                        colour: fill,
-                        rim,
-                        radii,
-                        ..at(centre + offset.as_dvec2())
+                    let (radii, middle) = ([radius - rim_width, radius], Vec2::from(at(centre).position));
+                    vertices.extend(cover(radius).iter().map(|&corner| {
+                        // The shader fades its edge over half a pixel more.
+                        let offset = corner * (radius + 0.5);
+                        let position = (middle + offset * clip_from_pixel).into();
+                        Vertex { position, within: offset.into(), colour: fill, rim, radii }
                     }));
                     brush = Brush::Disc;
                 }

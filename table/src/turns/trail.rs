@@ -66,15 +66,17 @@ pub(super) fn hundredths(value: f64) -> f64 {
 #[derive(Default)]
 struct Tally {
     sum: f64,
+    /// The same in whole hundredths.
+    rounded: i64,
     diagonals: u32,
 }
 
 impl Tally {
     fn count(&mut self, pace: &Pace, board: &Board) -> f64 {
-        let before = hundredths(self.sum);
         self.sum += pace.value(board, self.diagonals);
         self.diagonals += u32::from(pace.kind == Kind::Diagonal);
-        hundredths(hundredths(self.sum) - before)
+        let before = std::mem::replace(&mut self.rounded, (self.sum * 100.0 + 0.5) as i64);
+        (self.rounded - before) as f64 / 100.0
     }
 }
 
@@ -135,7 +137,8 @@ impl Game {
         let trail = self.trails.get(&id).filter(|_| self.is_familiar(audience, id))?;
         let token = &self.tokens[&id];
         let may_reset = trail.may_reset(audience) && audience.controls(token);
-        let (mut path, mut leg) = (Path { may_reset, ..Path::default() }, None);
+        let (mut path, mut leg) =
+            (Path { may_reset, dots: Vec::with_capacity(trail.prints.len()), ..Path::default() }, None);
         for (_, print, value) in trail.values(self, &self.maps[&token.map], audience) {
             let (Pace { at, kind, .. }, away, edited) =
                 (print.pace, Some(print.map) != here, print.set.is_some());
@@ -180,7 +183,7 @@ pub fn foresee(
     let token = &known.game().tokens[&id];
     let (map, size, board) = (token.map, token.size, known.game().maps[&token.map].clone());
     let start = square_of(&board, way.first().copied().unwrap_or(token.at), size);
-    let mut tally = Tally { sum: 0.0, diagonals: path.diagonals };
+    let mut tally = Tally { diagonals: path.diagonals, ..Tally::default() };
     Ok(paces(known, map, (way, size), start)?
         .iter()
         .map(|(pace, _)| (pace.at, tally.count(pace, &board)))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{CLEAR, Live, Sheet, disc, with_alpha};
 
 const WITHIN_SPEED: Colour = [112, 236, 128, 255];
-const BEYOND_SPEED: Colour = [255, 110, 72, 255];
+const BEYOND_SPEED: Colour = [255, 48, 48, 255];
 const RIM: Colour = [245, 243, 235, 255];
 const PLATE: Colour = [16, 17, 20, 235];
 /// Radii, in squares.
@@ -18,8 +18,9 @@ const SINGLE: f64 = 0.12;
 const DOUBLE: f64 = 0.19;
 const NUMBERED: f64 = 0.28;
 const BUTTON: f64 = 0.36;
-/// In logical pixels: the least radius that holds a number.
+/// In logical pixels: the least radius that holds a number, and the least that a sum is given.
 const SMALLEST_WITH_NUMBER: f32 = 6.0;
+const SMALLEST_SUM: f32 = 11.0;
 
 /// The paths that the person at a window has asked for, by their tokens' names.
 #[derive(Clone, Debug, Default)]
@@ -141,7 +142,8 @@ pub(super) fn draw(sheet: &mut Sheet, live: &Live, map: MapId, audience: Audienc
             let colour = with_alpha(path.mover.unwrap_or(token.colour), u8::MAX);
             let spot =
                 Spot { at, value, colour, rim: pace_colour(value, speed), is_edited: edited.is_some() };
-            top.sums.push(Sum { id, spot, last: on_top, radius: token.size.max(1.0) * BUTTON });
+            let radius = token.size.max(1.0).sqrt() * if edited.is_some() { BUTTON } else { NUMBERED };
+            top.sums.push(Sum { id, spot, last: on_top, radius });
         }
     }
     top
@@ -197,7 +199,8 @@ impl Top {
             }
         }
         for Sum { spot, last, radius, .. } in &self.sums {
-            let Some((centre, radius)) = badge(sheet, spot, *radius, spot.is_edited) else { continue };
+            let radius = radius.max(f64::from(SMALLEST_SUM * sheet.scale) / sheet.camera.zoom);
+            let Some((centre, radius)) = badge(sheet, spot, radius, spot.is_edited) else { continue };
             let down = DVec2::Y * f64::from(radius);
             let Some(last) = last else {
                 write(sheet, spot.value, centre, radius);

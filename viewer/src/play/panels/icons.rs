@@ -12,7 +12,10 @@ fn button(
     is_pressed: bool,
     draw: impl FnOnce(&Painter, Pos2),
 ) -> Response {
-    let response = ui.add(egui::Button::new("").min_size(size).selected(is_pressed));
+    // One in every row of a list is quieter without its frame, and costs a software adapter far less.
+    let is_framed = is_pressed || size.x >= 30.0;
+    let response =
+        ui.add(egui::Button::new("").min_size(size).selected(is_pressed).frame_when_inactive(is_framed));
     response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_pressed, name));
     draw(ui.painter(), response.rect.center());
     response

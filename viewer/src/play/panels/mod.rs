@@ -29,6 +29,8 @@ use crate::showing::Showing;
 const BAR: f32 = 46.0;
 const STRIP: f32 = 80.0;
 const SIDE: f32 = 250.0;
+/// In a narrower window the bar's buttons close up.
+const ROOMY: f32 = 1200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Panel {
@@ -182,6 +184,9 @@ fn update_pack(play: &mut Play) {
 }
 
 fn bar(play: &mut Play, ui: &mut Ui) {
+    if ui.ctx().viewport_rect().width() < ROOMY {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (5.0, 7.0);
+    }
     let button = |text: &'static str, is_on: bool| egui::Button::new(text).selected(is_on);
     let is_joined = play.live.known.guest().is_some();
     for (panel, name, key, help) in PANELS {
@@ -298,6 +303,9 @@ fn audiences(play: &mut Play, ui: &mut Ui) {
 fn strip(play: &mut Play, ui: &mut Ui) {
     ui.set_width(STRIP - 20.0);
     ui.spacing_mut().item_spacing.y = 2.0;
+    if ui.ctx().viewport_rect().height() < 700.0 {
+        (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding.y) = (21.0, 2.0);
+    }
     for (index, group) in TOOLS.into_iter().enumerate() {
         let (is_gm, is_joined) = (play.is_gm(), play.live.known.guest().is_some());
         let is_open = |tool: Tool| tool.is_for_players() || is_gm && !(is_joined && tool.is_for_the_host());

@@ -254,3 +254,22 @@ fn with_both_buttons_off_play_is_as_before() {
         replies("")
     );
 }
+
+#[test]
+fn a_game_of_format_3_opens_whole() {
+    let desk = crate::support::Desk::new();
+    desk.write("format-1.fspack", include_bytes!("../fixtures/format-1.fspack"));
+    desk.write("game.fsgame", include_bytes!("../fixtures/format-3.fsgame"));
+    let mut party = Party::reopen(desk);
+    let (turns, chat) = (party.ok("as Alice turn list"), party.table.chat(Person::Gm).unwrap());
+    assert_eq!(
+        [&turns["top"], &turns["entries"][1]["token"], &turns["locks"]["move"]],
+        [&json!("Ann"), &json!("Orc"), &json!(true)]
+    );
+    assert_eq!(
+        [&*chat[0].text, &chat[1].from, party.table.game().other_gms().next().unwrap().0],
+        ["Psst", "GM Sam", "Kim"]
+    );
+    assert_eq!(party.squares("as Alice of Ann"), "1,1 2,2=20 3,3=10");
+    assert_eq!(party.ok("as Alice token reset Ann")["at"], json!([0.5, 0.5]));
+}

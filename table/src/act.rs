@@ -150,6 +150,7 @@ impl<'a> Act<'a> {
         let mut changes = self.step.changes.clone();
         changes.extend(travel::find_footing(&mut self)?);
         upkeep::settle(&mut self, &changes)?;
+        turns::disguise(&mut self, &changes)?;
         let mut events: Vec<Event> =
             self.step.changes.iter().filter_map(|change| Event::of(change, &self.step.walks)).collect();
         events.dedup();

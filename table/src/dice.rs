@@ -91,7 +91,7 @@ pub(crate) fn roll(text: &str, luck: &mut Dice) -> Result<(Roll, String)> {
     }
     let is_ended =
         rest.is_empty() || rest.starts_with(|next: char| next.is_whitespace() || ",:;".contains(next));
-    if roll.dice.is_empty() || !is_ended || MORE.is_match(rest.trim()) {
+    if roll.formula.is_empty() || !is_ended || MORE.is_match(rest.trim()) {
         refuse!(
             "expected dice such as 2d6+3, 2d20kh1, 4d6dl1 or 1d8[cold]+2d6[fire], and then any plain words"
         );

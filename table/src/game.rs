@@ -156,6 +156,7 @@ records! {
     orders: Order((), Order),
     locks: Locks((), Locks),
     trails: Trail(TokenId, Trail),
+    spent: Spent(TokenId, crate::turns::Spent),
     met: Met(TokenId, Vec<PlayerId>),
 }
 

@@ -68,3 +68,36 @@ fn a_removed_player_is_told_so_and_can_leave() {
     both.alice.click("Leave");
     assert!(both.alice.stands("Wanderer").is_some());
 }
+
+#[test]
+fn hosting_starts_at_the_address_that_was_just_typed() {
+    let mut party = crate::party::Party::new();
+    let mut hosting = farscroll_table::Hosting::default();
+    "127.0.0.1:0".clone_into(&mut hosting.listen);
+    party.table.set_hosting(hosting).unwrap();
+    let (mut gm, port) = (
+        crate::seat::Seat::open(party.leave(), "game.fsgame", Default::default()),
+        crate::servers::free_port(),
+    );
+    gm.click("Players");
+    gm.ui.get_by_label("Network settings").click();
+    gm.ui.run_steps(30);
+    gm.ui.get_by_role_and_label(Role::TextInput, "Listen at").focus();
+    gm.ui.run_steps(3);
+    gm.ui.event(egui::Event::Text(format!("127.0.0.1:{port}")));
+    gm.ui.run_steps(3);
+    // The press and the release come within one frame.
+    let (pos, button) = (
+        gm.ui.get_by_role_and_label(Role::Button, "Start hosting").rect().center(),
+        egui::PointerButton::Primary,
+    );
+    let click = [true, false].map(|pressed| egui::Event::PointerButton {
+        pos,
+        button,
+        pressed,
+        modifiers: Default::default(),
+    });
+    gm.ui.input_mut().events.extend([egui::Event::PointerMoved(pos)].into_iter().chain(click));
+    gm.ui.run_steps(4);
+    assert!(gm.shows(&format!("http://127.0.0.1:{port}/")));
+}

@@ -157,7 +157,7 @@ fn a_record_starts_with_the_tokens_own_turn_and_each_move_has_its_subtotal() {
     assert_eq!([party.squares("of Ben"), party.squares("of Ann")], ["2,9", "1,0 2,0 3,0 3,1 3,2"]);
     party.ok("turn next");
     assert_eq!(party.squares("of Ann"), "");
-    party.ok("undo\nas Alice undo");
+    party.ok("turn next\nturn previous\nturn previous\nas Alice undo");
     assert_eq!(party.squares("of Ann"), "1,0 2,0 3,0");
     party.ok("turn remove Ann\nturn add Ann 1\nas Alice undo");
     assert_eq!((party.squares("of Ann"), party.at("Ann")), ("2,0 1,0 0,0".to_owned(), json!([0.5, 0.5])));
@@ -172,15 +172,15 @@ fn the_gm_or_the_mover_resets_it_across_chunks_and_portals() {
     party.ok("token set Ann --owner Alice --owner Bob\nportal add 2.5,0.5 3.5,3.5 --map Rooms");
     party.ok("as Alice token move Ann 2.5,0.5\nas Alice token move Ann 6.5,3.5");
     assert_eq!(party.squares("as Alice of Ann"), "1,0 2,0 4,3 5,3 6,3");
-    party.refused("as Bob token reset Ann", "whoever last moved");
+    party.refused("as Bob token reset Ann", "only the GM may reset");
     party.ok("as Alice token reset Ann");
     let path = party.ok("path show Ann");
     assert_eq!(
         [&party.ok("token show Ann")["map"], &party.at("Ann"), &path["moved"]],
         [&json!("Field"), &json!([0.5, 0.5]), &json!(false)]
     );
-    party.ok("token move Ann 0.5,3.5");
-    party.refused("as Alice token reset Ann", "whoever last moved");
+    party.ok("token move Ann 0.5,3.5\nas Alice token move Ann 0.5,4.5");
+    party.refused("as Alice token reset Ann", "only the GM may reset");
     party.ok("token send Rooms 15.5,5.5 Ann\nas Alice token move Ann 16.5,5.5\nas Alice token reset Ann");
     assert_eq!(party.at("Ann"), json!([15.5, 5.5]));
 }
@@ -190,7 +190,7 @@ fn squares_are_edited_by_hand() {
     let mut party = field();
     party.ok("as Alice token move Ann 3.5,0.5 2.5,0.5");
     for (line, expected) in [
-        ("path set Ann 1,0 15", "1,0=15 2,0 3,0 2,0"),
+        ("path set Ann 1,0 15ft", "1,0=15 2,0 3,0 2,0"),
         ("path add Ann 2.9,0.1 5", "1,0=15 2,0 3,0 2,0=10"),
         ("path add Ann 2,0 -12.5", "1,0=15 2,0=2.5 3,0"),
         ("path set Ann 3,0 0", "1,0=15 2,0=2.5"),

@@ -56,6 +56,9 @@ fn the_order_goes_round_and_newcomers_wait_their_turn() {
     party.refused("turn previous", "first turn");
     party.refused("turn next Ann", "not the turn of Ann");
     party.refused("turn add Ann soon", "a number");
+    party.refused("turn roll Ann d20+2", "--dice");
+    assert_eq!(party.ok("turn add Orc 2d1 - 4")["initiatives"]["Orc"], -2.0);
+    assert_eq!(party.ok("turn add Orc 1+2")["initiatives"]["Orc"], 3.0);
     party.refused("turn set Imp 3", "not in the turn order");
     assert_eq!(party.ok("turn roll --dice 3d1+4")["initiatives"], json!({ "Ann": 7.0, "Ben": 7.0 }));
     assert_eq!(order(&mut Party::reopen(party.leave()), "").0, "Ann Ben Orc");
@@ -77,6 +80,11 @@ fn players_know_the_party_and_what_they_have_seen() {
     );
     party.ok("token move Bat 1.5,1.5 25.5,1.5\ntoken set Orc --hidden");
     assert_eq!(order(&mut party, "as Alice").0, "Ann Bat Ben");
+    party.ok("token set Bat --name Vampire");
+    assert_eq!(
+        [order(&mut party, "as Alice").0, order(&mut party, "as Bob").0],
+        ["Ann Ben", "Ann Vampire Ben"]
+    );
 }
 
 #[test]
@@ -118,6 +126,7 @@ fn no_way_of_moving_gets_round_the_lock() {
             [format!("Player {name} could not move due to initiative lock")]
         );
     }
+    party.refused("as Bob path set Ben 3,7 0", "movement is locked");
     party.ok("token move Orc 7.5,2.5\nas Bob token set Ben --mark prone\nas Bob undo\nas Bob say Hi");
     party.ok("lock move-initiative on\nas Alice undo\nas Alice token move Ann 8.5,4.5");
     party.refused("as Bob token move Ben 3.5,8.5", "until your turn");

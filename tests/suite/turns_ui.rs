@@ -220,7 +220,7 @@ fn paths_are_shown_edited_and_reset() {
             .filter(|mark| matches!(mark, Mark::Disc { fill, .. } if *fill == colour))
             .count()
     };
-    assert!(dragging.labels.iter().any(|label| label.text == "20 ft: 20 of 15"));
+    assert!(dragging.labels.iter().any(|label| label.text == "20 of 15 ft"));
     assert_eq!([[112, 236, 128, 255], [255, 48, 48, 255]].map(count), [3, 1]);
     all.alice.button(PointerButton::Primary, (6.5, 4.5), false);
     all.all_read("Ann has moved");

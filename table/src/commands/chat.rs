@@ -92,6 +92,9 @@ fn speak(act: &mut Act, to: Option<Person>, word: &Word) -> Result<Value> {
 
 fn roll(act: &mut Act, to: Option<Person>, word: &Word) -> Result<Value> {
     let (roll, label) = throw(act, word)?;
+    if roll.dice.is_empty() {
+        return Err(word.expected("dice such as 2d6+3"));
+    }
     let value = json!({ "total": roll.total, "dice": roll.dice });
     post(act, to, label, Some(roll)).map(|_| value)
 }

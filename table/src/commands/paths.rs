@@ -6,7 +6,7 @@ use super::Command;
 use crate::act::Act;
 use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
-use crate::language::{Args, Word};
+use crate::language::{Args, Word, fold};
 use crate::{Audience, TokenId, turns};
 
 const MOST_VALUE: f64 = 1e9;
@@ -50,25 +50,19 @@ pub(super) const COMMANDS: &[Command] = &[
                 path, and one that was not on it is added. The value is for all the times that it was entered.",
         example: "path set \"Old Tom\" 4,4 10",
         is_gms: false,
-        run: |act, args| {
-            let value = args.word("VALUE").number(0.0..=MOST_VALUE)?;
-            adjust(act, args, |_| value)
-        },
+        run: |act, args| adjust(act, args, 0.0, |_, value| value),
     },
     Command {
         usage: "path add TOKEN X,Y VALUE",
         about: "Adds to the value of a square on a path. A negative VALUE takes away.",
         example: "path add \"Old Tom\" 4,4 -5",
         is_gms: false,
-        run: |act, args| {
-            let more = args.word("VALUE").number(-MOST_VALUE..=MOST_VALUE)?;
-            adjust(act, args, |value| (value + more).min(MOST_VALUE))
-        },
+        run: |act, args| adjust(act, args, -MOST_VALUE, |old, more| (old + more).min(MOST_VALUE)),
     },
     Command {
         usage: "token reset TOKEN",
         about: "Puts a tracked token back where its path began, and marks it unmoved. The GM may, and so may the \
-                player who last moved it.",
+                player who last moved it, unless the GM has moved it too.",
         example: "token reset \"Old Tom\"",
         is_gms: false,
         run: |act, args| {
@@ -118,7 +112,10 @@ fn show(act: &Act, id: TokenId) -> Value {
     json!({ "squares": squares, "sum": path.sum(), "moves": moves, "start": path.start, "moved": path.mover.is_some() })
 }
 
-fn adjust(act: &mut Act, args: &Args, value: impl Fn(f64) -> f64) -> Result<Value> {
-    let (id, _) = act.own_token(args.word("TOKEN"))?;
-    turns::adjust(act, id, args.word("X,Y").point()?.floor(), value).map(|()| show(act, id))
+/// `new` is given the square's value, and the command's.
+fn adjust(act: &mut Act, args: &Args, least: f64, new: fn(f64, f64) -> f64) -> Result<Value> {
+    let ((id, token), word) = (act.own_token(args.word("TOKEN"))?, args.word("VALUE"));
+    let text = fold(&word.text).trim_end_matches(&*fold(&act.game().maps[&token.map].units)).to_owned();
+    let value = Word { text, ..word.clone() }.number(least..=MOST_VALUE)?;
+    turns::adjust(act, id, args.word("X,Y").point()?.floor(), |old| new(old, value)).map(|()| show(act, id))
 }

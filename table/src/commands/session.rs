@@ -117,7 +117,7 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
 /// Of a step's changes, those with the least are what its command was for.
 fn remoteness(change: &Change) -> u8 {
     match change.after {
-        Record::Trail(..) | Record::Met(..) => 2,
+        Record::Trail(..) | Record::Spent(..) | Record::Met(..) => 2,
         Record::Order(..) => 1,
         _ => 0,
     }

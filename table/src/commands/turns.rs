@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::{Command, chat};
 use crate::act::{Act, check_room};
 use crate::error::{Result, refuse};
-use crate::game::Record;
 use crate::language::{Args, Word};
 use crate::turns::Entry;
 use crate::{Order, Token, TokenId, limits};
@@ -16,7 +15,7 @@ const INITIATIVES: std::ops::RangeInclusive<f64> = -1_000_000.0..=1_000_000.0;
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
-        usage: "turn add TOKEN [INITIATIVE] [--with TOKEN]...",
+        usage: "turn add TOKEN [INITIATIVE]... [--with TOKEN]...",
         about: "Puts tokens in the turn order, after those of equal or higher initiative. INITIATIVE is a number, or \
                 dice that are rolled for each. Once a turn has ended, a newcomer waits for its place to come round. \
                 A player may add their own token, or give it an initiative if it has none, unless locking is on.",
@@ -24,26 +23,26 @@ pub(super) const COMMANDS: &[Command] = &[
         is_gms: false,
         run: |act, args| {
             let tokens = act.own_tokens(args.all("TOKEN").chain(args.all("--with")))?;
-            enter(act, tokens, args.get("INITIATIVE"))
+            enter(act, tokens, joined(args, "INITIATIVE").as_ref())
         },
     },
     Command {
         usage: "turn roll [TOKEN]... [--dice FORMULA]",
         about: "Rolls initiative, by default 1d20, and places each token by it as `turn add` does. With no TOKEN it \
-                rolls for those of yours in the order that have none. A player's rolls show in the chat.",
+                rolls for those of yours in the order that have none. A player's initiative shows in the chat.",
         example: "turn roll \"Old Tom\" --dice 1d20+2",
         is_gms: false,
         run: roll,
     },
     Command {
-        usage: "turn set TOKEN INITIATIVE|none",
+        usage: "turn set TOKEN INITIATIVE|none...",
         about: "Changes an entry's initiative, and leaves it in its place.",
         example: "turn set \"Old Tom\" 14.5",
         is_gms: true,
         run: |act, args| {
             let (mut order, place) = entry(act, args.word("TOKEN"))?;
-            let word = Some(args.word("INITIATIVE|none")).filter(|word| !word.is("none"));
-            order.entries[place].initiative = word.map(|word| initiative(act, word, "")).transpose()?;
+            let word = joined(args, "INITIATIVE|none").filter(|word| !word.is("none"));
+            order.entries[place].initiative = word.map(|word| initiative(act, &word, "")).transpose()?;
             save(act, order, false)
         },
     },
@@ -81,7 +80,7 @@ pub(super) const COMMANDS: &[Command] = &[
     },
     Command {
         usage: "turn previous",
-        about: "Goes back a turn. That token carries on with the path that it had.",
+        about: "Goes back a turn. The token that was on top gets back the path that it had, unless it has moved.",
         example: "turn previous",
         is_gms: true,
         run: |act, _| {
@@ -89,7 +88,7 @@ pub(super) const COMMANDS: &[Command] = &[
             if !order.previous() {
                 refuse!("this is the first turn of round 1");
             }
-            act.put(Record::Order((), Some(order))).map(|()| summary(act))
+            act.take_back_turn(order).map(|()| summary(act))
         },
     },
     Command {
@@ -154,15 +153,30 @@ fn save(act: &mut Act, order: Order, is_new_turn: bool) -> Result<Value> {
     act.put_order(order, is_new_turn).map(|()| summary(act))
 }
 
-/// A player's dice are rolled in the open, for the token of that name.
+/// A formula may be typed with spaces in it.
+fn joined(args: &Args, key: &'static str) -> Option<Word> {
+    let join = |a: Word, b: Word| Word {
+        text: format!("{} {}", a.text, b.text),
+        span: a.span.start..b.span.end,
+        ..a
+    };
+    args.all(key).cloned().reduce(join)
+}
+
+/// A player's is told to everyone, as that of the token of that name.
 fn initiative(act: &mut Act, word: &Word, name: &str) -> Result<f64> {
-    if !word.text.contains(['d', 'D']) {
-        return word.number(INITIATIVES);
-    }
-    let (roll, _) = chat::throw(act, word)?;
-    let total = roll.total as f64;
+    let (total, roll) = match word.number(INITIATIVES) {
+        Ok(number) => (number, None),
+        Err(_) => match chat::throw(act, word) {
+            Ok((roll, label)) if label.is_empty() => {
+                (roll.total as f64, Some(roll).filter(|roll| !roll.dice.is_empty()))
+            }
+            _ => return Err(word.expected("a number, or dice such as 1d20+2")),
+        },
+    };
     if !act.is_gm() {
-        chat::post(act, None, format!("initiative for {name}"), Some(roll))?;
+        let number = if roll.is_none() { format!(" is {total}") } else { String::new() };
+        chat::post(act, None, format!("initiative for {name}{number}"), roll)?;
     }
     Ok(total)
 }
@@ -187,7 +201,7 @@ fn enter(act: &mut Act, tokens: Vec<(TokenId, Token)>, word: Option<&Word>) -> R
     for (id, token) in &tokens {
         let initiative = word.map(|word| initiative(act, word, &token.name)).transpose()?;
         if initiative.is_some() || current(&order, *id).is_none() {
-            order.add(Entry { token: *id, initiative });
+            order.add(Entry { token: *id, initiative }, |top| act.game().trails.contains_key(&top));
         }
         initiatives.insert(token.name.clone(), json!(current(&order, *id)));
         // A game from before there were turns has no record of who is in sight.
@@ -199,6 +213,12 @@ fn enter(act: &mut Act, tokens: Vec<(TokenId, Token)>, word: Option<&Word>) -> R
 }
 
 fn roll(act: &mut Act, args: &Args) -> Result<Value> {
+    let is_dice = |word: &&Word| word.text.contains('+') || word.text.to_lowercase().contains("d20");
+    if let Some(word) = args.all("TOKEN").filter(is_dice).find(|word| {
+        act.game().token_named(&word.text).is_none_or(|id| !act.game().tokens[&id].obeys(act.who))
+    }) {
+        return Err(word.wrong("give the dice as one word after --dice, as in `turn roll Ann --dice 1d20+2`"));
+    }
     let mut tokens = act.own_tokens(args.all("TOKEN"))?;
     if tokens.is_empty() {
         let game = act.game();

@@ -67,6 +67,7 @@ impl Deed {
             (Record::Token(_, Some(old)), Record::Token(_, Some(new))) => {
                 ((old.map, old.at) != (new.map, new.at)).then_some(Self::Move)
             }
+            (_, Record::Trail(..)) => Some(Self::Move),
             (_, Record::Fixture(_, Some(Fixture::Door(_)))) => Some(Self::Move),
             (_, Record::Overlay(_, Some(new))) => {
                 matches!(new.shape, Shape::Note { .. }).then_some(Self::Chat)

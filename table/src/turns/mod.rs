@@ -15,5 +15,5 @@ pub use locks::{Locks, Notice};
 pub(crate) use order::Entry;
 pub use order::{Order, Turn, Turns};
 pub use paces::{Diagonals, square_of};
-pub(crate) use tracking::{adjust, follow, reset};
-pub use trail::{Dot, Path, Trail, foresee};
+pub(crate) use tracking::{adjust, disguise, follow, reset};
+pub use trail::{Dot, Path, Spent, Trail, foresee};

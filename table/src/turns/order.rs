@@ -96,9 +96,10 @@ impl Order {
         }
     }
 
-    /// Puts an entry after those of equal or higher initiative. It takes the turn only before any has ended.
-    pub(crate) fn add(&mut self, entry: Entry) {
-        let top = self.top().filter(|_| (self.round, self.turn) != (1, 0));
+    /// Puts an entry after those of equal or higher initiative. It takes the turn only before any has ended, and
+    /// not from one that `has_moved`.
+    pub(crate) fn add(&mut self, entry: Entry, has_moved: impl Fn(TokenId) -> bool) {
+        let top = self.top().filter(|&top| (self.round, self.turn) != (1, 0) || has_moved(top));
         self.entries.retain(|other| other.token != entry.token);
         let place = self.entries.iter().position(|other| other.rank() < entry.rank());
         self.entries.insert(place.unwrap_or(self.entries.len()), entry);

@@ -86,7 +86,7 @@ impl Pace {
 
 /// From a token's centre to the point that traces its path. One of even size stands on a corner, and is
 /// traced by the square to the right of that and below it.
-fn offset(board: &Board, size: f64) -> DVec2 {
+pub(super) fn offset(board: &Board, size: f64) -> DVec2 {
     if board.grid == Grid::Off { DVec2::ZERO } else { 0.5 - snap(DVec2::ZERO, size) }
 }
 

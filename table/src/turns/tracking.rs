@@ -6,7 +6,7 @@ use farscroll_world::Rect;
 use glam::DVec2;
 
 use super::paces::{Kind, Pace, paces, square_of};
-use super::trail::{Print, Trail, hundredths};
+use super::trail::{Print, Spent, Trail, hundredths};
 use super::{Deed, Order};
 use crate::act::Act;
 use crate::error::{Result, refuse};
@@ -50,7 +50,22 @@ pub(crate) fn follow(act: &mut Act, changes: &[Change], carried: &[Change]) -> R
         .copied()
         .filter(|id| (is_reordered || restored.contains(id)) && !game.is_tracked(*id));
     let over: Vec<TokenId> = afresh.chain(untracked).filter(|id| game.trails.contains_key(id)).collect();
-    over.into_iter().try_for_each(|id| act.put(Record::Trail(id, None)))
+    let spent: Vec<TokenId> =
+        game.spent.keys().copied().filter(|&id| is_reordered && !game.is_tracked(id)).collect();
+    over.into_iter().try_for_each(|id| act.put(Record::Trail(id, None)))?;
+    spent.into_iter().try_for_each(|id| act.put(Record::Spent(id, None)))
+}
+
+/// For before tokens look about them. Only those who see it learn a creature's new name or colour.
+pub(crate) fn disguise(act: &mut Act, changes: &[Change]) -> Result<()> {
+    changes.iter().try_for_each(|change| match (&change.before, &change.after) {
+        (Record::Token(id, Some(old)), Record::Token(_, Some(new)))
+            if (&old.name, old.colour) != (&new.name, new.colour) =>
+        {
+            act.put_quietly(Record::Met(*id, None))
+        }
+        _ => Ok(()),
+    })
 }
 
 fn forget(act: &mut Act, id: TokenId) -> Result<()> {
@@ -59,6 +74,7 @@ fn forget(act: &mut Act, id: TokenId) -> Result<()> {
         act.put_order(order, false)?;
     }
     act.put(Record::Trail(id, None))?;
+    act.put(Record::Spent(id, None))?;
     act.put(Record::Met(id, None))
 }
 
@@ -68,7 +84,32 @@ impl Act<'_> {
         let starts =
             order.top().filter(|&top| is_new_turn || self.game().order().and_then(Order::top) != Some(top));
         self.put(Record::Order((), Some(order).filter(|order| !order.entries.is_empty())))?;
-        starts.into_iter().try_for_each(|top| self.put(Record::Trail(top, None)))
+        let Some((top, token)) = starts.and_then(|top| self.game().tokens.get_key_value(&top)) else {
+            return Ok(());
+        };
+        let (top, spent) = (
+            *top,
+            self.game().trails.get(top).cloned().map(|trail| Spent { trail, ends: (token.map, token.at) }),
+        );
+        self.put(Record::Spent(top, spent))?;
+        self.put(Record::Trail(top, None))
+    }
+
+    /// The token on top gets back the trail that its turn ended, unless it has moved since.
+    pub(crate) fn take_back_turn(&mut self, order: Order) -> Result<()> {
+        let (game, top) = (self.game(), self.game().order().and_then(Order::top));
+        let is_unmoved = |id: &TokenId| !game.trails.contains_key(id);
+        let spent = top
+            .filter(is_unmoved)
+            .and_then(|id| Some((id, game.spent.get(&id)?.clone(), game.tokens.get(&id)?)));
+        let spent = spent
+            .filter(|(_, spent, token)| spent.ends == (token.map, token.at))
+            .map(|(id, spent, _)| (id, spent));
+        self.put(Record::Order((), Some(order)))?;
+        spent.into_iter().try_for_each(|(id, spent)| {
+            self.put(Record::Spent(id, None))?;
+            self.put(Record::Trail(id, Some(spent.trail)))
+        })
     }
 }
 
@@ -138,7 +179,10 @@ pub(crate) fn reset(act: &mut Act, id: TokenId, token: Token) -> Result<DVec2> {
     let (map, at, facing) = match trail.start() {
         None => (token.map, token.at, token.facing),
         Some(_) if !trail.may_reset(act.who.into()) => {
-            refuse!("only the GM, or whoever last moved {}, may reset it", token.name)
+            refuse!(
+                "only the GM may reset {}, unless you moved it last and the GM has not moved it",
+                token.name
+            )
         }
         Some(start) if !act.game().maps.contains_key(&start.map) => {
             refuse!("the map that {} started on is gone", token.name)
@@ -156,6 +200,9 @@ pub(crate) fn reset(act: &mut Act, id: TokenId, token: Token) -> Result<DVec2> {
 /// has one value for them all.
 pub(crate) fn adjust(act: &mut Act, id: TokenId, square: DVec2, value: impl Fn(f64) -> f64) -> Result<()> {
     let (mut trail, game, audience) = (tracked(act, id)?, act.game(), Audience::from(act.who));
+    if game.bars(act.who, Deed::Move) {
+        refuse!("paths cannot be edited while movement is locked");
+    }
     let token = game.tokens[&id].clone();
     let board = game.maps[&token.map].clone();
     let is_there = |print: &Print| print.map == token.map && print.pace.at.floor() == square;

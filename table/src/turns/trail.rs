@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::paces::{Kind, Pace, paces, square_of};
+use super::paces::{Kind, Pace, offset, paces, square_of};
 use crate::error::Result;
 use crate::{Audience, Board, Game, Knowledge, MapId, Person, PlayerId, TokenId, limits};
 
@@ -29,6 +29,13 @@ pub(super) struct Print {
     pub(super) set: Option<f64>,
 }
 
+/// A trail that the start of a turn ended, in case that is gone back on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    pub(super) trail: Trail,
+    pub(super) ends: (MapId, DVec2),
+}
+
 /// A trail as one audience knows it. Its values are worked out from the known part alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Path {
@@ -38,6 +45,9 @@ pub struct Path {
     pub mover: Option<[u8; 3]>,
     pub may_reset: bool,
     pub diagonals: u32,
+    /// Whether the token's centre passes each square's top left corner, and not its middle.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_corners: bool,
     pub dots: Vec<Dot>,
 }
 
@@ -90,10 +100,15 @@ impl Trail {
         self.prints.iter().rfind(|print| print.pace.kind != Kind::Added)
     }
 
-    /// A player may take back only what they did last, and only to a place that they know.
+    /// A player may only if they moved it last, to a place that they know, and never out of where the GM put it.
     pub(super) fn may_reset(&self, audience: Audience) -> bool {
+        let is_gms = |print: &Print| print.by == Person::Gm && print.pace.kind != Kind::Added;
         self.start().zip(self.latest()).is_some_and(|(start, latest)| match audience {
-            Audience::Player(_) => Audience::from(latest.by) == audience && audience.is_among(&start.seen_by),
+            Audience::Player(_) => {
+                Audience::from(latest.by) == audience
+                    && audience.is_among(&start.seen_by)
+                    && !self.prints.iter().any(is_gms)
+            }
             _ => true,
         })
     }
@@ -152,6 +167,7 @@ impl Game {
                 path.dots.push(Dot { at, value, colour, leg, edited, away });
             }
         }
+        path.on_corners = !path.dots.is_empty() && offset(&self.maps[&token.map], token.size) != DVec2::ZERO;
         Some(path).filter(|path| *path != Path::default())
     }
 }
@@ -173,7 +189,7 @@ impl Path {
     }
 }
 
-/// The squares that a way would add to a path, as their places and values.
+/// The squares that a way would add to a path, as the token's places and their values.
 pub fn foresee(
     known: &mut (impl Knowledge + ?Sized),
     id: TokenId,
@@ -186,6 +202,6 @@ pub fn foresee(
     let mut tally = Tally { diagonals: path.diagonals, ..Tally::default() };
     Ok(paces(known, map, (way, size), start)?
         .iter()
-        .map(|(pace, _)| (pace.at, tally.count(pace, &board)))
+        .map(|(pace, _)| (pace.at - offset(&board, size), tally.count(pace, &board)))
         .collect())
 }

@@ -24,7 +24,7 @@ pub(super) fn click(play: &mut Play, pointer: &Pointer, times: f64) -> Option<()
     let path = play.live.known.path_of(play.audience, Some(pointer.map), &token.name).unwrap_or_default();
     let square = match (pointer.at - token.at).abs().max_element() < token.size.max(1.0) / 2.0 {
         true => last_square(&path, square_of(board, token.at, token.size)),
-        false => pointer.at.floor(),
+        false => square_of(board, pointer.at, token.size),
     };
     play.command(&format!("path add {} {} {}", play.names(&[id]), point_text(square), times * board.scale));
     Some(())
@@ -50,8 +50,9 @@ pub(super) fn ahead(play: &mut Play, id: TokenId, way: &[DVec2]) -> Option<(Vec<
     let (dots, units) = (dots.collect(), &board.units);
     let [more, sum] = [sum - path.sum(), sum].map(|value| (value * 100.0).round() / 100.0);
     let text = match speed {
-        Some(speed) => format!("{more} {units}: {sum} of {speed}"),
-        None if more < sum => format!("{more} {units}: {sum} in all"),
+        Some(speed) if more < sum => format!("{more} {units}, making {sum} of {speed}"),
+        Some(speed) => format!("{sum} of {speed} {units}"),
+        None if more < sum => format!("{more} {units}, making {sum}"),
         None => format!("{more} {units}"),
     };
     Some((dots, text))

@@ -70,6 +70,11 @@ pub(crate) fn last_square(path: &Path, stands: DVec2) -> DVec2 {
     last.filter(|last| (last - stands).abs().max_element() <= 1.0).unwrap_or(stands)
 }
 
+/// From where a dot is drawn to the middle of its square.
+fn shift(path: &Path) -> f64 {
+    if path.on_corners { 0.5 } else { 0.0 }
+}
+
 fn number(value: f64) -> String {
     ((value * 10.0).round() / 10.0).to_string()
 }
@@ -83,7 +88,7 @@ fn spots(path: &Path, speed: Option<f64>) -> Vec<Spot> {
             continue;
         }
         let (colour, rim) = (with_alpha(dot.colour, u8::MAX), pace_colour(sum, speed));
-        let new = Spot { at: dot.at, value: dot.value, colour, rim, is_edited: dot.edited };
+        let new = Spot { at: dot.at - shift(path), value: dot.value, colour, rim, is_edited: dot.edited };
         match *places.entry(dot.at.floor().as_i64vec2()).or_insert(spots.len()) {
             place if place == spots.len() => spots.push(new),
             place => spots[place] = Spot { value: spots[place].value + new.value, ..new },
@@ -136,7 +141,9 @@ pub(super) fn draw(sheet: &mut Sheet, live: &Live, map: MapId, audience: Audienc
         // The subtotal of a move of one square is that square's own value.
         let is_long = |(subtotal, end): &&(f64, &farscroll_table::Dot)| *subtotal > end.value && !end.away;
         let subtotals = moves.iter().filter(|_| moves.len() > 1).filter(is_long);
-        top.subtotals.extend(subtotals.map(|(subtotal, end)| (end.at, format!("+{}", number(*subtotal)))));
+        top.subtotals.extend(subtotals.map(|(subtotal, end)| {
+            (end.at - shift(&path), format!("{} {}", number(*subtotal), board.units))
+        }));
         if let Some((id, token)) = token.filter(|_| edited.is_some() || !path.dots.is_empty()) {
             let (at, value) = (live.place_of(id).unwrap_or(token.at), path.sum());
             let colour = with_alpha(path.mover.unwrap_or(token.colour), u8::MAX);

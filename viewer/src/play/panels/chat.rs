@@ -19,11 +19,19 @@ pub(in crate::play) struct Chat {
     /// A name, since ids do not outlive a connection. Without one, everyone.
     to: Option<String>,
     trouble: Option<String>,
+    is_locked: bool,
 }
 
 impl Chat {
     pub(in crate::play) fn new(is_open: bool) -> Self {
         Self { is_open, ..Self::default() }
+    }
+
+    /// What was said of a lock goes when it does.
+    pub(super) fn follow_lock(&mut self, is_locked: bool) {
+        if std::mem::replace(&mut self.is_locked, is_locked) && !is_locked {
+            self.trouble = None;
+        }
     }
 }
 

@@ -102,15 +102,16 @@ fn at_the_end(ui: &mut Ui, label: &str) -> egui::Response {
 fn hosting(play: &mut Play, ui: &mut Ui) {
     let addresses: Vec<String> =
         play.live.known.host().iter().flat_map(|host| host.addresses()).map(|at| at.url.clone()).collect();
+    // It waits for the fields below, which the same click may be leaving.
+    let mut starts = false;
     ui.horizontal(|ui| match addresses.is_empty() {
-        true if ui
-            .button("Start hosting")
-            .on_hover_text("Lets those with an invite join this game.")
-            .clicked() =>
-        {
-            play.host()
+        true => {
+            starts = ui
+                .button("Start hosting")
+                .on_hover_text("Lets those with an invite join this game.")
+                .clicked();
+            ui.weak("Nobody can join now.");
         }
-        true => _ = ui.weak("Nobody can join now."),
         false => {
             ui.colored_label(CONNECTED, "Hosting at");
             let stop =
@@ -140,9 +141,7 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
         {
             has_changed |= fields::text(ui, label, hint, text).map(|typed| *text = typed).is_some();
         }
-        if has_changed && (!addresses.is_empty() || play.hosting.trouble.is_some()) {
-            play.host();
-        }
+        starts |= has_changed && (play.live.known.host().is_some() || play.hosting.trouble.is_some());
         if !addresses.is_empty() {
             ui.menu_button("A GM's invite…", |ui| {
                 ui.label("It gives all of your rights, your files included.");
@@ -150,6 +149,9 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
             });
         }
     });
+    if starts {
+        play.host();
+    }
 }
 
 fn name(play: &Play, ui: &mut Ui, id: PlayerId, player: &Player) {

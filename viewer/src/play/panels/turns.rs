@@ -8,7 +8,7 @@ use super::icons;
 use crate::panels::{ERROR, FAINT};
 use crate::play::Play;
 
-pub(super) const WIDTH: f32 = 250.0;
+pub(super) const WIDTH: f32 = 270.0;
 /// The name of the entry that is being dragged.
 struct Dragged(String);
 
@@ -38,11 +38,13 @@ impl Play {
         if std::mem::replace(&mut self.last_turn, now.clone()) != now
             && let Some(name) = now.1.filter(|_| !self.is_gm() && was_on)
         {
-            self.say(format!("It is your turn, with {name}."), false);
+            self.say(format!("It is your turn: {name} is up."), false);
         }
+        self.chat.follow_lock(turns.cannot_chat);
+        let is_open = self.shows_turns;
         self.paths
             .pressed
-            .retain(|name| turns.tracks && turns.entries.iter().any(|entry| entry.token == *name));
+            .retain(|name| is_open && turns.tracks && turns.entries.iter().any(|entry| entry.token == *name));
         self.paths.hovered = None;
     }
 
@@ -63,7 +65,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, height: f32) {
     ui.set_width(WIDTH);
     let turns = play.turns();
     ui.horizontal(|ui| header(play, ui, &turns));
-    let room = (height - if turns.locks.on { 230.0 } else { 110.0 }).max(56.0);
+    let room = (height - if play.is_gm() { 230.0 } else { 130.0 }).max(56.0);
     let list = egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room);
     list.show_rows(ui, ui.spacing().interact_size.y, turns.entries.len(), |ui, places| {
         places
@@ -109,11 +111,12 @@ fn row(play: &mut Play, ui: &mut Ui, turns: &Turns, place: usize) {
             tracking(play, ui, name, &path);
         }
         initiative(play, ui, entry);
+        sum(play, ui, name, &path);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             icons::dot(ui, entry.colour, 6.0);
             let is_hidden = play.game().token_named(name).is_some_and(|id| play.game().tokens[&id].hidden);
-            let text =
-                if is_hidden { RichText::new(name).italics().color(FAINT) } else { RichText::new(name) };
+            let text = RichText::new(fitted(name, ui.available_width()));
+            let text = if is_hidden { text.italics().color(FAINT) } else { text };
             let button = egui::Button::selectable(place == 0 && turns.has_top, (text, egui::Atom::grow()));
             let sense = if is_gm { egui::Sense::click_and_drag() } else { egui::Sense::click() };
             ui.add(button.truncate().sense(sense).min_size(ui.available_size()))
@@ -133,6 +136,17 @@ fn row(play: &mut Play, ui: &mut Ui, turns: &Turns, place: usize) {
         drop_on(play, ui, turns, place, area);
     }
     round_line(ui, turns, place, area);
+}
+
+/// Too long a name loses its middle, since copies differ only at the end.
+fn fitted(name: &str, width: f32) -> String {
+    const LETTER_WIDTH: f32 = 7.0;
+    let (letters, room): (Vec<char>, _) =
+        (name.chars().collect(), ((width - 18.0) / LETTER_WIDTH).max(6.0) as usize);
+    if letters.len() <= room {
+        return name.to_owned();
+    }
+    letters[..room - 4].iter().chain(&['…']).chain(&letters[letters.len() - 3..]).collect()
 }
 
 /// Those below it act in the next round.
@@ -158,10 +172,10 @@ fn initiative(play: &mut Play, ui: &mut Ui, entry: &Turn) {
     let (current, name) =
         (entry.initiative.map(|value| value.to_string()).unwrap_or_default(), quoted(&entry.token));
     if !play.is_gm() {
-        ui.label(current);
+        ui.add_sized([28.0, 24.0], egui::Label::new(current));
         return;
     }
-    let (field, typed) = fields::entry(ui, ui.scope_id().with("initiative"), "–", &current, 38.0);
+    let (field, typed) = fields::entry(ui, ui.scope_id().with("initiative"), "–", &current, 44.0);
     field.widget_info(|| {
         egui::WidgetInfo::labeled(egui::Role::TextInput, true, format!("Initiative of {}", entry.token))
     });
@@ -173,7 +187,7 @@ fn initiative(play: &mut Play, ui: &mut Ui, entry: &Turn) {
     }
 }
 
-/// From the right: the path button, the mover's dot, and the sum.
+/// From the right: the path button, and the mover's dot.
 fn tracking(play: &mut Play, ui: &mut Ui, name: &str, path: &Path) {
     let is_pressed = play.paths.pressed.iter().any(|pressed| pressed == name);
     let tip = match play.controls(name) {
@@ -192,9 +206,17 @@ fn tracking(play: &mut Play, ui: &mut Ui, name: &str, path: &Path) {
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, format!("{name} has moved"))),
         None => _ = ui.allocate_space(egui::Vec2::splat(8.0)),
     }
-    let units = play.map().map(|map| play.game().maps[&map].units.clone()).unwrap_or_default();
-    let sum = if path.dots.is_empty() { String::new() } else { format!("{} {units}", path.sum()) };
-    let label = ui.add_sized([44.0, 24.0], egui::Label::new(RichText::new(sum).color(FAINT)).truncate());
+}
+
+fn sum(play: &Play, ui: &mut Ui, name: &str, path: &Path) {
+    let token = play.game().token_named(name).map(|id| &play.game().tokens[&id]);
+    let token = token.filter(|token| token.is_open_to(play.who().into()));
+    let board = token.map(|token| token.map).or(play.map()).and_then(|map| play.game().maps.get(&map));
+    let Some(board) = board.filter(|_| !path.dots.is_empty()) else { return };
+    let is_beyond =
+        token.and_then(|token| token.speed).is_some_and(|speed| path.sum() > board.in_units(speed));
+    let label =
+        ui.colored_label(if is_beyond { ERROR } else { FAINT }, format!("{} {}", path.sum(), board.units));
     if path.moves().nth(1).is_some() {
         label.on_hover_ui(|ui| {
             _ = ui

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options, Pattern};
 use farscroll_table::quoted;
 use farscroll_viewer::Overlays;
-use farscroll_world::{DVec2, UVec2, limits};
+use farscroll_world::{DVec2, Rect, UVec2, limits};
 
 /// Makes a tabletop map of any size feel like one endless scene.
 ///
@@ -43,21 +43,23 @@ pub enum Command {
     View(View),
     /// Draw one frame to a PNG, with no display
     Render(Render),
+    /// Write a map, or part of it, as a picture or for another tabletop
+    Export(Export),
     /// Time the frames of a fixed flight over a pack
     Bench(Bench),
 }
 
 #[derive(Args)]
 pub struct Chunk {
-    /// JPEG, PNG, WebP or Universal VTT files; with --by file, also folders of them and painted tiles
+    /// JPEG, PNG, WebP, Universal VTT or Foundry files, a Foundry module, a folder of any of those, or a recipe
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// The pack to write
+    /// The pack to write; or a folder, ending in /, for a pack of each map
     #[arg(short, long, value_name = "PACK")]
     pub output: PathBuf,
     #[command(flatten)]
     import: Import,
-    /// The side of a chunk [default: 10]
+    /// The side of a chunk, or with --by rooms of the largest [default: 10, and 20]
     #[arg(long, value_name = "SQUARES", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     size: Option<u32>,
     /// Where to cut
@@ -78,7 +80,22 @@ pub struct Chunk {
     /// Keep every pixel exactly, in a larger pack
     #[arg(long, conflicts_with = "quality")]
     lossless: bool,
-    /// Print what `info --json` would
+    /// [default: the scene's name, or the file's]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Who made the map
+    #[arg(long, value_name = "TEXT")]
+    author: Option<String>,
+    /// The terms on which it may be used, as in "CC BY 4.0"
+    #[arg(long, alias = "license", value_name = "TEXT")]
+    licence: Option<String>,
+    /// Leave out notes and all that is hidden, and turn secret doors into walls
+    #[arg(long)]
+    player_safe: bool,
+    /// Also write these choices to a RON file, which can be given as INPUT to cut the map again
+    #[arg(long, value_name = "RON")]
+    pub save_recipe: Option<PathBuf>,
+    /// Print what `info --json` would; for a folder, a list of that as `packs`, and `failures`
     #[arg(long)]
     pub json: bool,
 }
@@ -86,7 +103,7 @@ pub struct Chunk {
 /// How to read a map that is not yet a pack.
 #[derive(Args)]
 pub struct Import {
-    /// Pixels to a square [default: from the file, or else its name]
+    /// Pixels to a square [default: from the file, or its name, or the lines drawn on it]
     #[arg(long, value_name = "PX", value_parser = pitch)]
     grid: Option<f64>,
     /// Where two grid lines cross, in pixels from the picture's top-left corner
@@ -95,15 +112,26 @@ pub struct Import {
     /// What Universal VTT portals that are not closed become
     #[arg(long, value_enum, value_name = "KIND", default_value_t = Portals::Windows)]
     open_portals: Portals,
-    /// The picture for a Universal VTT file, in place of its own
+    /// The picture for a Universal VTT file or a Foundry scene, in place of its own; `none` for plain ground
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
+    /// Which of several Foundry scenes, by its name or its id
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// Take every scene
+    #[arg(long, conflicts_with = "scene")]
+    all: bool,
+    /// Move the walls, lights and all else on the art, in squares
+    #[arg(long, value_name = "X,Y", value_parser = nudge, allow_hyphen_values = true)]
+    nudge: Option<DVec2>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum By {
     /// On grid lines, every --size squares
     Grid,
+    /// Along the walls
+    Rooms,
     /// Nowhere: each input is one chunk, as geomorphs need
     File,
 }
@@ -290,6 +318,30 @@ pub struct Render {
 }
 
 #[derive(Args)]
+pub struct Export {
+    /// A game, for the map that its GM is on; or a pack, or its folder or URL
+    pub file: PathBuf,
+    /// A .uvtt file, a Foundry .json, a .png or a .jpg; or a folder, for one .uvtt a chunk
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// In squares [default: all of the map; if it has no end, the ground round its tokens]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = area, allow_hyphen_values = true)]
+    pub area: Option<Rect>,
+    /// Pixels to a square [default: those of the art]
+    #[arg(long, value_name = "PX", value_parser = pitch)]
+    pub grid: Option<f64>,
+    /// Leave out notes, and turn secret doors into walls
+    #[arg(long)]
+    pub player_safe: bool,
+    /// Give a scene PNG art, and not JPEG
+    #[arg(long)]
+    pub lossless: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct Bench {
     /// A pack, the folder that it was unzipped to, or a game for its map or its labyrinth
     pub file: PathBuf,
@@ -330,6 +382,9 @@ impl Import {
             grid_offset: self.grid_offset,
             open_portals,
             image: self.image.clone(),
+            scene: self.scene.clone(),
+            all_scenes: self.all,
+            nudge: self.nudge,
             ..Options::default()
         }
     }
@@ -352,7 +407,7 @@ impl Cli {
         if let Some(Command::Chunk(Chunk { by: By::File, size: Some(_), .. })) = cli.command {
             clap::Error::raw(ErrorKind::ArgumentConflict, "--size has no meaning with --by file\n").exit();
         }
-        if matches!(&cli.command, Some(Command::Chunk(chunk @ Chunk { by: By::Grid, .. })) if chunk.exits.is_some() || chunk.threshold.is_some())
+        if matches!(&cli.command, Some(Command::Chunk(chunk @ Chunk { by: By::Grid | By::Rooms, .. })) if chunk.exits.is_some() || chunk.threshold.is_some())
         {
             clap::Error::raw(ErrorKind::ArgumentConflict, "--exits and --threshold need --by file\n").exit();
         }
@@ -365,11 +420,16 @@ impl Chunk {
         Options {
             cutting: match self.by {
                 By::Grid => self.size.map_or_else(Cutting::default, Cutting::Grid),
+                By::Rooms => self.size.map_or(Cutting::ROOMS, Cutting::Rooms),
                 By::File => Cutting::File,
             },
             tags: self.tags.clone(),
             exits: self.exits.clone(),
             threshold: self.threshold,
+            title: self.title.clone(),
+            author: self.author.clone(),
+            licence: self.licence.clone(),
+            player_safe: self.player_safe,
             encoding: if self.lossless { Encoding::Lossless } else { Encoding::Lossy(self.quality) },
             ..self.import.options()
         }
@@ -412,6 +472,24 @@ fn point(text: &str) -> Result<DVec2, String> {
     let (x, y) = text.split_once(',').ok_or("expected two numbers with a comma between, such as 3.5,-4")?;
     let range = -limits::COORDINATE..=limits::COORDINATE;
     Ok(DVec2::new(number(x, range.clone())?, number(y, range)?))
+}
+
+fn nudge(text: &str) -> Result<DVec2, String> {
+    point(text)?
+        .to_array()
+        .iter()
+        .all(|squares| squares.abs() <= 1000.0)
+        .then(|| point(text))
+        .ok_or("expected at most 1000 squares")?
+}
+
+fn area(text: &str) -> Result<Rect, String> {
+    let most = limits::COORDINATE / 4.0;
+    let [x, y, width, height] = text.split(',').collect::<Vec<_>>()[..] else {
+        return Err("expected four numbers with commas between, such as -10,0,30,20".to_owned());
+    };
+    let size = DVec2::new(number(width, 0.01..=most)?, number(height, 0.01..=most)?);
+    Ok(Rect::new(DVec2::new(number(x, -most..=most)?, number(y, -most..=most)?), size))
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

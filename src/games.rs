@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::{args, print};
 
 /// A game as it stands, or one in memory on a pack.
-fn read(file: &Path) -> Result<Table> {
+pub fn read(file: &Path) -> Result<Table> {
     Ok(if is_game(file) {
         Table::open_to_read(file)?
     } else {
@@ -108,7 +108,7 @@ pub fn maze(args: &args::Maze) -> Result<()> {
 }
 
 /// Prints what is known of a pack, or with `is_json` returns it.
-fn describe(pack: Option<&Arc<Pack>>, is_json: bool) -> Result<Value> {
+pub fn describe(pack: Option<&Arc<Pack>>, is_json: bool) -> Result<Value> {
     let summary = pack.map(|pack| pack.summary()).transpose()?;
     let is_set = |pack: &&Arc<Pack>| pack.manifest().is_set && pack.manifest().chunks <= limits::GEOMORPHS;
     let set = pack.filter(is_set).map(SetSummary::of).transpose()?;

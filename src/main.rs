@@ -1,20 +1,17 @@
 //! The `farscroll` command: parse, call one library function, print.
 
 mod args;
+mod creating;
 mod games;
 mod hosting;
 mod print;
 
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
-use farscroll_chunker::{Cause, Progress};
+use farscroll_chunker::Cause;
 use farscroll_viewer::{self as viewer, Launch};
-use farscroll_world::Pack;
-use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -38,6 +35,7 @@ fn main() -> ExitCode {
     eprintln!("farscroll: {error}");
     match error.downcast_ref::<farscroll_chunker::Error>() {
         Some(error) if matches!(error.cause, Cause::Cancelled) => ExitCode::from(INTERRUPTED),
+        _ if matches!(error.downcast_ref(), Some(viewer::Error::Cancelled)) => ExitCode::from(INTERRUPTED),
         _ => ExitCode::FAILURE,
     }
 }
@@ -88,7 +86,8 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
             viewer::run(Launch { invite: Some(args.invite.parse()?), ..Launch::default() })?
         }
         Some(Command::Host(args)) => hosting::host(&args)?,
-        Some(Command::Chunk(args)) => chunk(&args)?,
+        Some(Command::Chunk(args)) => return creating::chunk(&args),
+        Some(Command::Export(args)) => creating::export(&args)?,
         Some(Command::New(args)) => games::new(&args)?,
         Some(Command::Maze(args)) => games::maze(&args)?,
         Some(Command::Run(args)) => return games::run(args),
@@ -111,51 +110,4 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn chunk(args: &args::Chunk) -> Result<()> {
-    let progress = Progress::default();
-    let interrupt = progress.clone();
-    ctrlc::set_handler(move || interrupt.cancel())?;
-    let report = with_bar(&progress, || {
-        farscroll_chunker::chunk(&args.inputs, &args.output, &args.options(), &progress)
-    })?;
-    for (input, note) in report.notes {
-        eprintln!("note: {}: {note}", input.display());
-    }
-    if args.json {
-        return games::info(&args.output, None, true);
-    }
-    let pack = Pack::open(&args.output)?;
-
-    let (size, chunks) = (pack.map().layer().bounds().size().ceil(), pack.manifest().chunks);
-    let bytes = DecimalBytes(args.output.metadata()?.len());
-    let plural = if chunks == 1 { "" } else { "s" };
-    print::line(&format!(
-        "{}: {} x {} squares in {chunks} chunk{plural}, {bytes}",
-        args.output.display(),
-        size.x,
-        size.y
-    ))?;
-    Ok(())
-}
-
-/// Shows a progress bar while `work` runs, if standard error is a terminal.
-fn with_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
-    const STEPS: u64 = 1000;
-    let style = ProgressStyle::with_template("Chunking {wide_bar} {percent:>3}%  {eta} left")
-        .expect("the template is valid");
-    let bar = ProgressBar::new(STEPS).with_style(style);
-    let (working, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            while finished.recv_timeout(Duration::from_millis(80)) == Err(RecvTimeoutError::Timeout) {
-                bar.set_position((progress.fraction() * STEPS as f64) as u64);
-            }
-            bar.finish_and_clear();
-        });
-        let result = work();
-        drop(working);
-        result
-    })
 }

@@ -30,10 +30,28 @@ fn short(value: f64) -> f64 {
 
 pub fn summary(summary: &Summary) -> io::Result<()> {
     let [x, y, width, height] = summary.bounds.map(short);
-    let assumed = if summary.grid_assumed { " (assumed)" } else { "" };
+    let assumed = match (summary.grid_assumed, summary.gridless) {
+        (true, _) => " (assumed; no grid was found)",
+        (false, true) => " (no square grid, so tokens do not snap)",
+        (false, false) => "",
+    };
+    let plain = |text: &Option<String>| text.as_deref().unwrap_or_default().replace(char::is_control, " ");
+    let layers: Vec<String> = summary
+        .layers
+        .iter()
+        .map(|layer| format!("{} at {},{}", layer.name, layer.at.x, layer.at.y))
+        .collect();
+    let extras: Vec<String> = summary.extras.iter().map(|(kind, count)| format!("{kind}: {count}")).collect();
+    let secret = if summary.secret_doors > 0 {
+        format!(", {} of them secret", summary.secret_doors)
+    } else {
+        String::new()
+    };
     let tags: Vec<String> = summary.tags.iter().map(|tag| tag.escape_debug().to_string()).collect();
-    table(&[
+    let rows = [
         ("Title", summary.title.replace(char::is_control, " ")),
+        ("Author", plain(&summary.author)),
+        ("Licence", plain(&summary.licence)),
         ("Size", format!("{width} x {height} squares, from {x},{y}")),
         (
             "Grid",
@@ -43,11 +61,14 @@ pub fn summary(summary: &Summary) -> io::Result<()> {
         ),
         ("Chunks", format!("{}, in {} placements", summary.chunks, summary.placements)),
         ("Walls", format!("{} squares", short(summary.wall_length))),
-        ("Doors", (summary.doors - summary.windows).to_string()),
+        ("Doors", format!("{}{secret}", summary.doors - summary.windows)),
         ("Windows", summary.windows.to_string()),
         ("Lights", summary.lights.to_string()),
+        ("Also", extras.join(", ")),
+        ("Layers", some_of(&layers)),
         ("Tags", if tags.is_empty() { "none".to_owned() } else { tags.join(", ") }),
-    ])
+    ];
+    table(&rows.into_iter().filter(|(_, text)| !text.is_empty()).collect::<Vec<_>>())
 }
 
 /// The first few of some names.

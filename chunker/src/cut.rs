@@ -1,14 +1,15 @@
-//! Cuts a scene into rectangular chunks on grid lines.
+//! Cuts a scene into chunks. Plain rectangles on grid lines are made here, one at a time.
 
 use farscroll_world::{
-    ArtId, Chunk, ChunkId, Door, DoorKind, Exit, Ground, Light, LocalId, Rect, Segment, Wall, limits, tidy,
+    ArtId, Blocks, Chunk, ChunkId, Door, DoorKind, Exit, Extra, Ground, Light, LocalId, Rect, Segment, Wall,
+    limits, tidy,
 };
 use glam::{DVec2, IVec2, dvec2, ivec2};
 use rustc_hash::FxHashMap;
 
 use crate::error::refuse;
 use crate::exits::open_stretches;
-use crate::{Cause, Cutting, Scene};
+use crate::{Cause, Cutting, Edit, Options, Scene, rooms};
 
 /// In the order of [`Rect::corners`]: the step to the cell beyond each side.
 const BEYOND: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
@@ -21,24 +22,16 @@ struct Contents {
     walls: Vec<Wall>,
     doors: Vec<Door>,
     lights: Vec<Light>,
+    extras: Vec<Extra>,
     /// The pieces of walls and windows here, which close exits.
     barriers: Vec<Segment>,
 }
 
-/// What did not reach the map, as happens when an export is cropped.
-#[derive(Default, PartialEq)]
-pub(crate) struct LeftOut {
-    pub(crate) walls: usize,
-    pub(crate) doors: usize,
-    pub(crate) lights: usize,
-}
-
-pub(crate) struct Cut {
+struct Cut {
     map: Rect,
     side: f64,
     cells: IVec2,
     contents: FxHashMap<IVec2, Contents>,
-    pub(crate) left_out: LeftOut,
 }
 
 /// What the chunks of one map have in common.
@@ -50,11 +43,35 @@ pub(crate) struct Family<'a> {
     pub(crate) tags: &'a [String],
 }
 
+/// Each with where its origin lies on its map.
+pub(crate) type Chunks<'a> = Box<dyn ExactSizeIterator<Item = (Chunk, DVec2)> + 'a>;
+
+/// The scene is already cropped to `map`, which will lie at `at`. Edits that take effect are dropped from `idle`.
+pub(crate) fn cut<'a>(
+    scene: Scene,
+    map: Rect,
+    at: DVec2,
+    options: &Options,
+    family: Family<'a>,
+    idle: &mut Vec<usize>,
+) -> Result<Chunks<'a>, Cause> {
+    if matches!(options.cutting, Cutting::Rooms(_))
+        || !options.edits.is_empty() && options.cutting != Cutting::File
+    {
+        let edits: Vec<Edit> = options.edits.iter().map(|edit| edit.moved(|point| point - at)).collect();
+        let rooms = rooms::cut(&scene, map, options.cutting, &edits, &family)?;
+        idle.retain(|edit| rooms.idle.contains(edit));
+        return Ok(Box::new(rooms.chunks.into_iter()));
+    }
+    let cut = Cut::new(scene, map, options.cutting)?;
+    Ok(Box::new((0..cut.count()).map(move |number| cut.chunk(number, &family))))
+}
+
 impl Cut {
-    pub(crate) fn new(scene: Scene, map: Rect, cutting: Cutting) -> Result<Self, Cause> {
+    fn new(scene: Scene, map: Rect, cutting: Cutting) -> Result<Self, Cause> {
         let map = Rect { min: tidy(map.min), max: tidy(map.max) };
         let side = match cutting {
-            Cutting::Grid(side) => f64::from(side.max(1)),
+            Cutting::Grid(side) | Cutting::Rooms(side) => f64::from(side.max(1)),
             Cutting::File => map.max.max_element().ceil(),
         };
         let cells = (map.max / side).ceil();
@@ -62,17 +79,11 @@ impl Cut {
             let (count, most) = (cells.element_product(), limits::CHUNKS);
             refuse!("it would make {count} chunks, and the limit is {most}; give a larger --size or --grid");
         }
-        let mut cut = Self {
-            map,
-            side,
-            cells: cells.as_ivec2(),
-            contents: FxHashMap::default(),
-            left_out: LeftOut::default(),
-        };
+        let mut cut = Self { map, side, cells: cells.as_ivec2(), contents: FxHashMap::default() };
         let mut ids = (0..).map(LocalId);
         let mut pieces = 0;
-        for (wall, id) in scene.walls.into_iter().zip(&mut ids) {
-            pieces += cut.add_wall(wall.map(tidy), id);
+        for ((wall, blocks), id) in scene.all_walls().zip(&mut ids) {
+            pieces += cut.add_wall(wall.map(tidy), blocks, id);
             if pieces > MOST_WALL_PIECES {
                 refuse!("its walls make over {MOST_WALL_PIECES} pieces when cut; give a larger --size");
             }
@@ -81,18 +92,14 @@ impl Cut {
             cut.add_door(Door { id, from: tidy(door.from), to: tidy(door.to), ..door });
         }
         for (light, id) in scene.lights.into_iter().zip(&mut ids) {
-            if map.nearest(light.at).distance(light.at) <= light.dim {
-                cut.at(light.at).lights.push(Light { id, ..light });
-            } else {
-                cut.left_out.lights += 1;
-            }
+            cut.at(light.at).lights.push(Light { id, ..light });
         }
+        scene.extras.into_iter().for_each(|extra| cut.at(extra.at).extras.push(extra));
         Ok(cut)
     }
 
-    fn add_wall(&mut self, wall: Segment, id: LocalId) -> usize {
+    fn add_wall(&mut self, wall: Segment, blocks: Blocks, id: LocalId) -> usize {
         let pieces = self.pieces(wall);
-        self.left_out.walls += usize::from(pieces.is_empty() && wall.length() > 0.0);
         for &(cell, piece) in &pieces {
             let corner = self.corner(cell);
             let on_cut = |axis: usize| {
@@ -104,18 +111,15 @@ impl Cut {
                 from: piece.from,
                 to: piece.to,
                 copy: on_cut(0) || on_cut(1),
-                blocks: Default::default(),
+                blocks,
             });
-            contents.barriers.push(piece);
+            contents.barriers.extend(blocks.movement.then_some(piece));
         }
         pieces.len()
     }
 
     fn add_door(&mut self, door: Door) {
-        let Some(on_map) = self.map.clip(door.segment()) else {
-            self.left_out.doors += 1;
-            return;
-        };
+        let on_map = self.map.clip(door.segment()).unwrap_or(door.segment());
         if door.kind == DoorKind::Window {
             for (cell, piece) in self.pieces(on_map) {
                 self.contents.entry(cell).or_default().barriers.push(piece);
@@ -158,21 +162,20 @@ impl Cut {
         pieces
     }
 
-    pub(crate) fn count(&self) -> u32 {
+    fn count(&self) -> u32 {
         self.cells.element_product() as u32
     }
 
     /// The chunk of the given number, counted row by row, and where its origin lies on the map.
-    pub(crate) fn chunk(&self, number: u32, family: &Family) -> (Chunk, DVec2) {
+    fn chunk(&self, number: u32, family: &Family) -> (Chunk, DVec2) {
         let cell = ivec2(number as i32 % self.cells.x, number as i32 / self.cells.x);
         let (at, area) = (self.corner(cell), self.area(cell, cell));
-        let local = |point: DVec2| tidy(point - at);
         let name = match family.name {
             Some(name) if self.count() == 1 => name.to_owned(),
             Some(name) => format!("{name} {}", cell_name(cell)),
             None => cell_name(cell),
         };
-        let mut chunk = Chunk::new(name, Rect { min: local(area.min), max: local(area.max) });
+        let mut chunk = Chunk::new(name, area);
         chunk.ground = Some(Ground { art: family.art, at });
 
         let corners = area.corners();
@@ -186,34 +189,32 @@ impl Cut {
             let side = Segment { from: corners[index], to: corners[(index + 1) % 4] };
             let open =
                 open_stretches(side, both_sides.flat_map(|contents| contents.barriers.iter().copied()));
-            chunk.exits.extend(open.iter().map(|gap| Exit {
-                from: local(gap.from),
-                to: local(gap.to),
-                leads_to,
-            }));
+            chunk.exits.extend(open.iter().map(|gap| Exit { from: gap.from, to: gap.to, leads_to }));
         }
-        if let Some(Contents { walls, doors, lights, .. }) = self.contents.get(&cell) {
-            chunk.walls = walls
-                .iter()
-                .map(|wall| Wall { from: local(wall.from), to: local(wall.to), ..*wall })
-                .collect();
-            chunk.doors = doors
-                .iter()
-                .map(|door| Door { from: local(door.from), to: local(door.to), ..*door })
-                .collect();
-            let radii = |light: &Light| tidy(dvec2(light.bright, light.dim));
-            let moved = |light: &Light| Light {
-                at: local(light.at),
-                bright: radii(light).x,
-                dim: radii(light).y,
-                ..*light
-            };
-            chunk.lights = lights.iter().map(moved).collect();
+        if let Some(Contents { walls, doors, lights, extras, .. }) = self.contents.get(&cell) {
+            (chunk.walls, chunk.doors, chunk.lights, chunk.extras) =
+                (walls.clone(), doors.clone(), lights.clone(), extras.clone());
         }
+        shift_contents(&mut chunk, at);
         chunk.tags = family.tags.to_vec();
         settle_tags(&mut chunk);
         (chunk, at)
     }
+}
+
+/// Takes a chunk from its map's coordinates to its own, whose origin lies at `at`.
+pub(crate) fn shift_contents(chunk: &mut Chunk, at: DVec2) {
+    let points = (chunk.outline.0.iter_mut().flatten())
+        .chain(chunk.exits.iter_mut().flat_map(|exit| [&mut exit.from, &mut exit.to]))
+        .chain(chunk.walls.iter_mut().flat_map(|wall| [&mut wall.from, &mut wall.to]))
+        .chain(chunk.doors.iter_mut().flat_map(|door| [&mut door.from, &mut door.to]))
+        .chain(chunk.lights.iter_mut().map(|light| &mut light.at))
+        .chain(chunk.extras.iter_mut().map(|extra| &mut extra.at));
+    points.for_each(|point| *point = tidy(*point - at));
+    chunk
+        .lights
+        .iter_mut()
+        .for_each(|light| (light.bright, light.dim) = tidy(dvec2(light.bright, light.dim)).into());
 }
 
 /// Adds the tags for what a chunk holds, and puts them all in order.
@@ -226,7 +227,7 @@ pub(crate) fn settle_tags(chunk: &mut Chunk) {
 }
 
 /// As a spreadsheet would name it: A1, B1, and on to AA1.
-fn cell_name(cell: IVec2) -> String {
+pub(crate) fn cell_name(cell: IVec2) -> String {
     let mut name = (cell.y + 1).to_string();
     let mut column = cell.x + 1;
     while column > 0 {

@@ -31,8 +31,26 @@ pub enum Cause {
     Unsound(#[from] farscroll_world::Fault),
     #[error("{0}")]
     Refused(String),
+    /// Each scene has its name, and its id if it has one.
+    #[error("{}", which_scene(missing.as_deref(), scenes))]
+    WhichScene { missing: Option<String>, scenes: Vec<(String, Option<String>)> },
+    /// It holds where the art was looked for.
+    #[error("{0}; give it with --image FILE, or do without by --image none")]
+    NoArt(String),
     #[error("cancelled; nothing was written")]
     Cancelled,
+}
+
+fn which_scene(missing: Option<&str>, scenes: &[(String, Option<String>)]) -> String {
+    let lines = scenes.iter().map(|(name, id)| {
+        format!("\n  {:16}  {name}", id.as_deref().unwrap_or_default().escape_debug().to_string())
+    });
+    let trouble = missing
+        .map_or(format!("it holds {} scenes", scenes.len()), |name| format!("it has no scene {name:?}"));
+    format!(
+        "{trouble}; pick one with --scene and its id or its name, or take them all with --all:{}",
+        lines.collect::<String>()
+    )
 }
 
 impl Cause {

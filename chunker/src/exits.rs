@@ -5,7 +5,7 @@ use farscroll_world::{Rect, Segment};
 /// A wall this close to a side, in squares, closes it. Drawn walls seldom lie exactly on a line.
 const REACH: f64 = 0.1;
 /// Nothing walks through a gap narrower than this, in squares.
-const NARROWEST: f64 = 0.25;
+pub(crate) const NARROWEST: f64 = 0.25;
 
 /// The stretches of a level or upright `side` that no barrier closes or crosses, in rising order.
 pub(crate) fn open_stretches(side: Segment, barriers: impl Iterator<Item = Segment>) -> Vec<Segment> {

@@ -3,6 +3,12 @@
 use std::path::PathBuf;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::Edit;
+
+/// As [`Options::image`], it gives a Foundry scene plain ground in place of its art.
+pub const NO_IMAGE: &str = "none";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
@@ -15,20 +21,52 @@ pub struct Options {
     pub tags: Vec<String>,
     pub encoding: Encoding,
     pub open_portals: OpenPortals,
-    /// The art of a Universal VTT file, in place of its own.
+    /// The art of a Universal VTT file or a Foundry scene, in place of its own.
     pub image: Option<PathBuf>,
     /// Those of geomorphs, in place of the usual ones.
     pub exits: Option<crate::Pattern>,
     /// Ink is darker than this percentage of the paper's brightness.
     pub threshold: Option<f64>,
+    /// The name or the id of one of several Foundry scenes.
+    pub scene: Option<String>,
+    pub all_scenes: bool,
+    /// Moves all that stands on the art, in squares.
+    pub nudge: Option<DVec2>,
+    pub title: Option<String>,
+    pub author: Option<String>,
+    pub licence: Option<String>,
+    pub player_safe: bool,
+    pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Options {
+    /// These, with a recipe's choices for all that they leave as it is by default.
+    pub fn over(self, recipe: Self) -> Self {
+        fn or<T: Default + PartialEq>(own: T, other: T) -> T {
+            if own == T::default() { other } else { own }
+        }
+        macro_rules! merged {
+            ($($field:ident)+) => { Self { $($field: or(self.$field, recipe.$field)),+ } };
+        }
+        merged!(
+            grid grid_offset cutting tags encoding open_portals image exits threshold scene all_scenes nudge title
+            author licence player_safe edits
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cutting {
     /// Chunks this many squares on a side.
     Grid(u32),
+    /// Along the walls. A room much over this many squares on a side is split.
+    Rooms(u32),
     /// Each input is one chunk.
     File,
+}
+
+impl Cutting {
+    pub const ROOMS: Self = Self::Rooms(20);
 }
 
 impl Default for Cutting {
@@ -37,7 +75,7 @@ impl Default for Cutting {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Encoding {
     /// JPEG of this quality, from 1 to 100. Line art and transparency are still kept as PNG.
     Lossy(u8),
@@ -56,7 +94,7 @@ impl Default for Encoding {
 }
 
 /// What a Universal VTT portal with `closed: false` is. Exporters disagree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OpenPortals {
     /// As Dungeondraft means it.
     #[default]

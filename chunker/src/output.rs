@@ -10,6 +10,18 @@ use atomic_write_file::AtomicWriteFile;
 const BUFFER_BYTES: usize = 1 << 20;
 const SYNC_EVERY_BYTES: usize = 4 << 20;
 
+/// Whether an output is a folder, which need not exist yet if it ends in a slash.
+pub fn is_meant_as_folder(output: &Path) -> bool {
+    output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator)
+}
+
+/// A title as a name that any system takes.
+pub fn file_stem(title: &str) -> String {
+    let plain = title.replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), " ");
+    let stem: String = plain.trim_matches([' ', '.']).chars().take(60).collect();
+    if stem.is_empty() { "Map".to_owned() } else { stem }
+}
+
 /// Dropped before [`Output::commit`], it leaves nothing behind.
 ///
 /// A thread syncs what is written as the job goes on, so that the last sync has little to wait for.

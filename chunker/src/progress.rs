@@ -24,6 +24,11 @@ impl Progress {
         (self.0.done.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
+    /// For a job that is not the chunker's own.
+    pub fn set_fraction(&self, fraction: f64) {
+        self.0.done.store((fraction * WHOLE) as u64, Relaxed);
+    }
+
     /// Makes the job end soon, with [`Cause::Cancelled`].
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
@@ -51,6 +56,10 @@ impl Meter {
         let share = self.share * fraction;
         self.share -= share;
         Self { progress: self.progress.clone(), share, reported: 0 }
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.progress.is_cancelled()
     }
 
     /// Reports that `done` of `total` is done, and fails if the job was cancelled.

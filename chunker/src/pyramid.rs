@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::decode::Picture;
 use crate::encode::encode;
+use crate::grid::Steps;
 use crate::progress::Meter;
 use crate::raster::Raster;
 use crate::strip::Strip;
@@ -29,12 +30,13 @@ struct Pyramid<'a, W> {
     unwritten: Vec<(TileKey, EncodedTile)>,
 }
 
-/// Returns the art's id, and all of it in a few pixels.
+/// Returns the art's id, and all of it in a few pixels. `steps` is shown every strip.
 pub(crate) fn slice<W: Write + Send>(
     picture: &mut Picture,
     art: &Art,
     encoding: Encoding,
     pack: &mut PackWriter<W>,
+    mut steps: Option<&mut Steps>,
     mut meter: Meter,
 ) -> Result<(ArtId, Option<Raster>), Cause> {
     let id = pack.add_art(*art).map_err(Cause::Write)?;
@@ -54,8 +56,13 @@ pub(crate) fn slice<W: Write + Send>(
     rayon::scope(|_| {
         decode(0, &mut ready)?;
         for row in 0..rows {
-            let (decoded, sliced) =
-                rayon::join(|| decode(row + 1, &mut next), || pyramid.add_strip(row, &ready));
+            let (decoded, sliced) = rayon::join(
+                || decode(row + 1, &mut next),
+                || {
+                    steps.iter_mut().for_each(|steps| steps.add(&ready));
+                    pyramid.add_strip(row, &ready)
+                },
+            );
             decoded?;
             sliced.map_err(Cause::Write)?;
             meter.reach((row + 1).into(), rows.into())?;

@@ -1,5 +1,6 @@
 //! A map as a game holds it.
 
+use farscroll_world::{Manifest, Scale, shortened_name};
 use serde::{Deserialize, Serialize};
 
 use crate::{Diagonals, Stretch};
@@ -65,6 +66,17 @@ impl Board {
     /// Most art has its grid drawn in.
     pub(crate) fn on_art(name: String) -> Self {
         Self { grid: Grid::Hidden, ..Self::open_grid(name) }
+    }
+
+    /// A map that is a pack, as that was laid out.
+    pub(crate) fn of_pack(name: String, pack: PackRef, manifest: &Manifest) -> Self {
+        let (Scale { distance, units }, plain) =
+            (manifest.scale.clone().unwrap_or_default(), Self::on_art(name));
+        let (grid, units) = (
+            if manifest.gridless { Grid::Off } else { plain.grid },
+            shortened_name(&units).unwrap_or_default(),
+        );
+        Self { pack: Some(pack), scale: distance, units, grid, ..plain }
     }
 
     pub fn squares(&self, stretch: Stretch) -> f64 {

@@ -44,6 +44,12 @@ pub enum Shape {
         picture: PictureId,
         size: DVec2,
         turn: f64,
+        /// For one that came with its map: those are drawn from the lowest up, and under all others.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        order: Option<u32>,
+        /// Whether it fades, with the others of its `order`, when a token is under it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        overhead: bool,
     },
     Sound {
         name: String,

@@ -12,7 +12,7 @@ use crate::store::Store;
 use crate::{Error, PictureId, Refusal, Table, limits};
 
 const TOKEN_SIDE: u32 = 512;
-const PROP_SIDE: u32 = 2048;
+pub(crate) const PROP_SIDE: u32 = 2048;
 
 fn read(path: &Path) -> ImageResult<DynamicImage> {
     let mut reader =
@@ -39,31 +39,41 @@ fn round(picture: &DynamicImage) -> RgbaImage {
     disc
 }
 
-/// Returns its id and its size. The same picture is kept once.
-pub(crate) fn import(store: &Store, path: &Path, is_for_token: bool) -> Result<(PictureId, UVec2)> {
+/// As a game keeps it, with its size.
+pub(crate) fn encode(picture: DynamicImage, is_for_token: bool) -> ImageResult<(Vec<u8>, UVec2)> {
+    let picture = match picture.width().max(picture.height()) {
+        _ if is_for_token => round(&picture),
+        ..=PROP_SIDE => picture.into_rgba8(),
+        _ => picture.resize(PROP_SIDE, PROP_SIDE, FilterType::Triangle).into_rgba8(),
+    };
     let mut png = Cursor::new(Vec::new());
-    let size = read(path).and_then(|picture| {
-        let picture = match picture.width().max(picture.height()) {
-            _ if is_for_token => round(&picture),
-            ..=PROP_SIDE => picture.into_rgba8(),
-            _ => picture.resize(PROP_SIDE, PROP_SIDE, FilterType::Triangle).into_rgba8(),
-        };
-        picture.write_to(&mut png, ImageFormat::Png).map(|()| picture.dimensions().into())
-    });
-    let size = size.map_err(|cause| match cause {
-        image::ImageError::Unsupported(_) => Error::in_file(path, "it is not a JPEG, PNG or WebP picture"),
-        image::ImageError::Limits(_) => {
-            Error::in_file(path, format!("it is too large; the limit is {} px a side", limits::PICTURE_SIDE))
-        }
-        cause => Error::in_file(path, cause),
-    })?;
-    let row = (crc32fast::hash(png.get_ref()), png.get_ref());
-    let known = store.first("SELECT id FROM pictures WHERE crc = ? AND png = ?", row)?;
-    let found = match known {
+    picture.write_to(&mut png, ImageFormat::Png).map(|()| (png.into_inner(), picture.dimensions().into()))
+}
+
+/// The same picture is kept once.
+pub(crate) fn keep(store: &Store, png: &[u8]) -> Result<PictureId> {
+    let row = (crc32fast::hash(png), png);
+    let found = match store.first("SELECT id FROM pictures WHERE crc = ? AND png = ?", row)? {
         None => store.first("INSERT INTO pictures (crc, png) VALUES (?, ?) RETURNING id", row)?,
         known => known,
     };
-    Ok((PictureId(found.map_or(0, |(id,)| id)), size))
+    Ok(PictureId(found.map_or(0, |(id,)| id)))
+}
+
+/// Returns its id and its size.
+pub(crate) fn import(store: &Store, path: &Path, is_for_token: bool) -> Result<(PictureId, UVec2)> {
+    let (png, size) =
+        read(path).and_then(|picture| encode(picture, is_for_token)).map_err(|cause| match cause {
+            image::ImageError::Unsupported(_) => {
+                Error::in_file(path, "it is not a JPEG, PNG or WebP picture")
+            }
+            image::ImageError::Limits(_) => Error::in_file(
+                path,
+                format!("it is too large; the limit is {} px a side", limits::PICTURE_SIDE),
+            ),
+            cause => Error::in_file(path, cause),
+        })?;
+    Ok((keep(store, &png)?, size))
 }
 
 /// A picture as a game keeps it.

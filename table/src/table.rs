@@ -122,11 +122,12 @@ impl Table {
 
     /// A game on one pack that is never saved.
     pub fn in_memory(pack: Arc<Pack>) -> Result<Self> {
-        let board = Board { pack: Some(PackRef::unsaved(0)), ..Board::on_art(pack.manifest().title.clone()) };
-        let mut table = Self::unsaved(pack, |file, _| Ok(file.to_owned()))?;
+        let board = Board::of_pack(pack.manifest().title.clone(), PackRef::unsaved(0), pack.manifest());
+        let mut table = Self::unsaved(Arc::clone(&pack), |file, _| Ok(file.to_owned()))?;
         let mut act = Act::new(&mut table, Person::Gm);
         let id = MapId(act.new_id()?);
         act.put(Record::Map(id, Some(board)))?;
+        commands::spawn(&mut act, id, &pack, pack.map().layer().placements())?;
         Ok(table)
     }
 

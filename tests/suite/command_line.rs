@@ -1,22 +1,12 @@
 //! The program, run as scripts and people run it.
 
 use std::fs;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use farscroll_chunker::Options;
 use serde_json::{Value, json};
 
 use crate::support::*;
-
-fn stderr(output: &Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
-}
-
-fn json_from(desk: &Desk, args: &str) -> Value {
-    let output = desk.farscroll(args).output().unwrap();
-    assert!(output.status.success(), "{}", stderr(&output));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
 
 #[test]
 fn chunk_then_info_then_render() {
@@ -53,7 +43,7 @@ fn the_grid_comes_from_the_option_then_the_name_or_is_said_to_be_assumed() {
     assert_eq!(json_from(&desk, "chunk cave-50ppi.png -o a.fspack --json")["px_per_square"], 50.0);
     assert!(
         stderr(&desk.farscroll("chunk cave.png -o a.fspack").output().unwrap())
-            .contains("cave.png: assumed 100 px to a square")
+            .contains("cave.png: found no grid")
     );
     assert_eq!(json_from(&desk, "info a.fspack --json")["grid_assumed"], true);
 }

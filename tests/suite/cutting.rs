@@ -31,7 +31,15 @@ fn random_segment(random: &mut fastrand::Rng) -> Segment {
 }
 
 fn door(segment: Segment, kind: DoorKind) -> Door {
-    Door { id: LocalId(0), from: segment.from, to: segment.to, kind, state: DoorState::Closed, drawn: false }
+    Door {
+        id: LocalId(0),
+        from: segment.from,
+        to: segment.to,
+        kind,
+        state: DoorState::Closed,
+        drawn: false,
+        shut: Default::default(),
+    }
 }
 
 fn length_on_map_by_sampling(wall: Segment) -> f64 {
@@ -47,6 +55,9 @@ fn walls_are_split_with_nothing_lost_or_doubled() {
         let mut random = fastrand::Rng::with_seed(seed);
         let walls: Vec<Segment> = (0..30).map(|_| random_segment(&mut random)).collect();
         let pack = cut(Scene { walls: walls.clone(), ..Scene::default() }, random.u32(1..9));
+        // Only those that reach the map are numbered.
+        let reaches = |wall: &Segment| Rect::new(DVec2::ZERO, SIZE).clip(*wall).is_some();
+        let walls: Vec<Segment> = walls.into_iter().filter(reaches).collect();
         let mut lengths = vec![0.0; walls.len()];
         for (placement, chunk) in placed(&pack) {
             let bounds = chunk.outline.bounds();
@@ -75,7 +86,12 @@ fn chunks_tile_the_map_and_agree_with_their_neighbours() {
         let mut random = fastrand::Rng::with_seed(seed);
         let walls = (0..25).map(|_| random_segment(&mut random)).collect();
         let doors: Vec<Door> = (0..10).map(|_| door(random_segment(&mut random), DoorKind::Window)).collect();
-        let on_map = doors.iter().filter(|door| length_on_map_by_sampling(door.segment()) > 0.0).count();
+        let is_dot_on_map =
+            |door: &Door| door.from == door.to && Rect::new(DVec2::ZERO, SIZE).contains(door.from);
+        let on_map = doors
+            .iter()
+            .filter(|door| is_dot_on_map(door) || length_on_map_by_sampling(door.segment()) > 0.0)
+            .count();
         let chunks = placed(&cut(Scene { walls, doors, ..Scene::default() }, random.u32(2..9)));
         let areas: Vec<Rect> = chunks
             .iter()

@@ -72,7 +72,7 @@ fn a_pack_zipped_again_shows_its_edits_and_not_its_old_index() {
 #[test]
 fn bad_edits_are_named_by_file_and_cause() {
     for (file, from, to, cause) in [
-        ("manifest.ron", "format: 2", "format: 3, novelty: 3", "manifest.ron: made in pack format 3"),
+        ("manifest.ron", "format: 3", "format: 4, novelty: 3", "manifest.ron: made in pack format 4"),
         ("manifest.ron", "chunks: 6", "chunks: 7", "chunks/6.ron: missing"),
         ("manifest.ron", "size: (600, 240)", "size: (0, 240)", "manifest.ron: art is 0x240 px"),
         ("layout.ron", "chunk: 5", "chunk: 6", "layout.ron: placement 5 names chunk 6"),

@@ -279,7 +279,7 @@ fn sizes_past_the_limits_are_refused_from_the_header() {
         (png(40_000, 1), "an interlaced PNG may have at most 1000 megapixels"),
         (progressive, "a progressive JPEG may have at most 1000 megapixels"),
         (b"GIF89a".to_vec(), "GIF pictures are not read"),
-        (b"a letter".to_vec(), "not a JPEG, PNG, WebP or Universal VTT file"),
+        (b"a letter".to_vec(), "not a JPEG, PNG, WebP, Universal VTT or Foundry file"),
         (Vec::new(), "it is empty"),
     ] {
         let message =

@@ -203,3 +203,46 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(Duration::from_millis(10));
     }
 }
+
+pub fn stderr(output: &std::process::Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[track_caller]
+pub fn json_from(desk: &Desk, args: &str) -> Value {
+    let output = desk.farscroll(args).output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// What a command that must fail says.
+#[track_caller]
+pub fn failure_of(desk: &Desk, args: &str) -> String {
+    let output = desk.farscroll(args).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{args}");
+    stderr(&output)
+}
+
+/// Every wall, door and light of a pack, as text, where it lies.
+pub fn fixtures_of(pack: &Pack) -> Vec<String> {
+    let mut all = Vec::new();
+    for (placement, chunk) in placed(pack) {
+        let at = |point: DVec2| format!("{:.3}", point + placement.at + 1e-7);
+        let walls = chunk.walls.iter().filter(|wall| !wall.copy);
+        all.extend(walls.map(|wall| format!("wall {} {} {:?}", at(wall.from), at(wall.to), wall.blocks)));
+        let doors = chunk.doors.iter();
+        all.extend(
+            doors.map(|d| format!("door {} {} {:?}", at(d.from), at(d.to), (d.kind, d.state, d.shut))),
+        );
+        let lights = chunk.lights.iter();
+        all.extend(lights.map(|l| {
+            format!(
+                "light {} {:.3?}",
+                at(l.at),
+                (l.bright, l.dim, l.colour, l.intensity, l.shadows, l.cone, l.off)
+            )
+        }));
+    }
+    all.sort();
+    all
+}

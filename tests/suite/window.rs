@@ -114,7 +114,10 @@ fn maps_open_by_dropping_and_from_the_dialog() {
     let window = display.window("Labyrinth");
     let middle_is = |colour: [u8; 3]| {
         eventually("the map", || {
-            display.steady_screenshot(window).filter(|shot| shot.get_pixel(512, 300).0 == colour)
+            // The proposed cuts tint it.
+            display
+                .steady_screenshot(window)
+                .filter(|shot| worst_difference(&shot.get_pixel(512, 350).0, &colour) < 40)
         })
     };
 

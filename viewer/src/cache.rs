@@ -47,7 +47,7 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
             .append(true)
             .open(&path)
             .and_then(|file| file.set_modified(SystemTime::now()));
-        return Ok(Opened { pack, path, notes: Vec::new() });
+        return Ok(Opened { pack, path, notes: Vec::new(), recipe: None });
     }
 
     fs::create_dir_all(&folder).map_err(|cause| Error::in_file(&folder, cause))?;
@@ -60,5 +60,5 @@ pub(crate) fn pack_for(map: &Path, options: &Options, progress: &Progress) -> Re
     }
     let pack = Pack::open(&path)?;
     farscroll_link::trim_cache(&folder, EXTENSION, MOST_BYTES);
-    Ok(Opened { pack, path, notes })
+    Ok(Opened { pack, path, notes, recipe: None })
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use egui::{Context, Key};
 
 const PICTURES: [&str; 4] = ["jpg", "jpeg", "png", "webp"];
-const MAPS: [&str; 5] = ["fsgame", "fspack", "dd2vtt", "uvtt", "df2vtt"];
+const MAPS: [&str; 9] = ["fsgame", "fspack", "dd2vtt", "uvtt", "df2vtt", "json", "db", "zip", "ron"];
 
 /// A file dialog that is showing.
 pub(crate) struct Picker(Receiver<Option<PathBuf>>);
@@ -32,9 +32,9 @@ impl Picker {
         Self::wait(ui, filtered("Choose a picture", "Pictures", &PICTURES).pick_file())
     }
 
-    fn for_new_game(ui: &Context, near: &Path) -> Self {
+    fn for_new_file(ui: &Context, near: &Path, extension: &str) -> Self {
         let dialog =
-            filtered("Save the game as", "Games", &MAPS[..1]).set_directory(near.parent().unwrap_or(near));
+            filtered("Save as", extension, &[extension]).set_directory(near.parent().unwrap_or(near));
         Self::wait(
             ui,
             dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
@@ -71,7 +71,10 @@ pub(crate) struct Prompt {
     question: &'static str,
     verb: &'static str,
     text: String,
-    is_game_file: bool,
+    /// If the answer is a file's path. It is empty for a folder's.
+    extension: Option<&'static str>,
+    /// Whether it asks again before it gives a file that exists.
+    is_careful: bool,
     is_wide: bool,
     is_new: bool,
     picker: Option<Picker>,
@@ -91,7 +94,8 @@ impl Prompt {
             question,
             verb,
             text,
-            is_game_file: false,
+            extension: None,
+            is_careful: false,
             is_wide: false,
             is_new: true,
             picker: None,
@@ -100,7 +104,27 @@ impl Prompt {
     }
 
     pub(crate) fn for_game_file(question: &'static str, verb: &'static str, path: &Path) -> Self {
-        Self { is_game_file: true, ..Self::new(question, verb, path.display().to_string()).wide() }
+        Self::for_file(question, verb, path, "fsgame")
+    }
+
+    pub(crate) fn for_file(
+        question: &'static str,
+        verb: &'static str,
+        path: &Path,
+        extension: &'static str,
+    ) -> Self {
+        Self { extension: Some(extension), ..Self::new(question, verb, path.display().to_string()).wide() }
+    }
+
+    pub(crate) fn careful(self) -> Self {
+        Self { is_careful: true, ..self }
+    }
+
+    pub(crate) fn set_extension(&mut self, extension: &'static str) {
+        if let Some(old) = self.extension.replace(extension).filter(|&old| old != extension) {
+            self.text =
+                with_extension(self.text.strip_suffix(&format!(".{old}")).unwrap_or(&self.text), extension);
+        }
     }
 
     pub(crate) fn wide(self) -> Self {
@@ -108,12 +132,17 @@ impl Prompt {
     }
 
     pub(crate) fn show(&mut self, ui: &Context) -> Answer {
+        self.show_under(ui, |_| {})
+    }
+
+    pub(crate) fn show_under(&mut self, ui: &Context, above: impl FnOnce(&mut egui::Ui)) -> Answer {
         if let Some(answer) = self.picker.as_ref().and_then(Picker::answer) {
             self.picker = None;
             answer.into_iter().for_each(|path| self.text = path.display().to_string());
         }
         let modal = egui::Modal::new(egui::Id::unique("prompt")).show(ui, |ui| {
             ui.set_width(if self.is_wide { 480.0 } else { 320.0 });
+            above(ui);
             let (label, id) = (ui.label(self.question), egui::Id::unique("answer"));
             if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                 ui.memory_mut(|memory| memory.request_focus(id));
@@ -131,25 +160,33 @@ impl Prompt {
             }
             let buttons = ui.horizontal(|ui| {
                 let is_given = ui.button(self.verb).clicked() || is_entered;
-                if self.is_game_file && ui.button("Browse…").clicked() && self.picker.is_none() {
-                    self.picker = Some(Picker::for_new_game(ui.ctx(), Path::new(&self.text)));
+                if let Some(extension) = self.extension
+                    && ui.button("Browse…").clicked()
+                    && self.picker.is_none()
+                {
+                    self.picker = Some(Picker::for_new_file(ui.ctx(), Path::new(&self.text), extension));
                 }
                 (is_given, ui.button("Cancel").clicked())
             });
             buttons.inner
         });
-        let text = self.text.trim();
+        let text = with_extension(self.text.trim(), self.extension.unwrap_or_default());
+        let warning = Some(format!("{text} exists. Press {} again to replace it.", self.verb));
         match modal.inner {
             (_, is_cancelled) if is_cancelled || modal.should_close() => Answer::Cancelled,
-            (true, _)
-                if self.is_game_file && !text.is_empty() && !text.to_lowercase().ends_with(".fsgame") =>
-            {
-                Answer::Given(format!("{text}.fsgame"))
+            (true, _) if self.is_careful && Path::new(&text).is_file() && self.trouble != warning => {
+                self.trouble = warning;
+                Answer::Waiting
             }
-            (true, _) if !text.is_empty() => Answer::Given(text.to_owned()),
+            (true, _) if !self.text.trim().is_empty() => Answer::Given(text),
             _ => Answer::Waiting,
         }
     }
+}
+
+fn with_extension(path: &str, extension: &str) -> String {
+    let has_it = extension.is_empty() || path.to_lowercase().ends_with(&format!(".{extension}"));
+    if has_it { path.to_owned() } else { format!("{path}.{extension}") }
 }
 
 /// Selects some letters of a text field, or with none puts its cursor there.

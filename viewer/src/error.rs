@@ -18,6 +18,8 @@ pub enum Error {
     Refused(#[from] farscroll_table::Refusal),
     #[error("{}: {cause}", file.display())]
     File { file: PathBuf, cause: String },
+    #[error("cancelled")]
+    Cancelled,
     #[error("that is too much of a labyrinth to draw; give a --zoom of at least {0}")]
     TooWide(f64),
     #[error("cannot open a window: {0}. `farscroll render` draws a picture with no display")]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use farscroll_chunker::{Options, Progress};
+use farscroll_chunker::{Options, Progress, file_stem};
 use farscroll_world::Pack;
 
 use crate::opening::{chunk, is_meant_as_pack, url_in};
@@ -12,13 +12,19 @@ use crate::{Error, builtin, cache};
 /// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map or a
 /// folder of tiles is chunked into the game's folder. A pack at a URL is copied there.
 pub fn importer(file: &Path, folder: &Path) -> Result<PathBuf, String> {
-    let (pack, notes) = keep(file, folder, &Progress::default()).map_err(|error| error.to_string())?;
+    let (pack, notes) =
+        keep(file, folder, &Options::default(), &Progress::default()).map_err(|error| error.to_string())?;
     notes.iter().for_each(|note| tracing::warn!("{}: {note}", file.display()));
     Ok(pack)
 }
 
 /// The pack, and what chunking had to say.
-pub(crate) fn keep(file: &Path, folder: &Path, progress: &Progress) -> Result<(PathBuf, Vec<String>), Error> {
+pub(crate) fn keep(
+    file: &Path,
+    folder: &Path,
+    import: &Options,
+    progress: &Progress,
+) -> Result<(PathBuf, Vec<String>), Error> {
     if farscroll_table::is_game(file) {
         return Err(Error::in_file(file, "it is a game, not a map"));
     }
@@ -38,7 +44,7 @@ pub(crate) fn keep(file: &Path, folder: &Path, progress: &Progress) -> Result<(P
             fs::copy(file, copy).map(drop).map_err(|cause| Error::in_file(folder, cause))
         })?,
         false => keep_made(folder, |pack| {
-            notes = chunk(file, pack, &Options::default(), progress)?.0;
+            notes = chunk(file, pack, import, progress)?.0;
             Ok(())
         })?,
     };
@@ -68,19 +74,12 @@ pub(crate) fn keep_made(
     Ok(path)
 }
 
-/// A title as a name that any system takes.
-pub(crate) fn file_stem(title: &str) -> String {
-    let plain = title.replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), " ");
-    let stem: String = plain.trim_matches([' ', '.']).chars().take(60).collect();
-    if stem.is_empty() { "Map".to_owned() } else { stem }
-}
-
 /// `stem.extension`, then `stem 2.extension`, and so on.
 fn numbered(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = PathBuf> {
     let names = std::iter::once(String::new()).chain((2u32..).map(|number| format!(" {number}")));
     names.map(move |number| folder.join(format!("{stem}{number}.{extension}")))
 }
 
-pub(crate) fn free_game_path(folder: &Path, stem: &str) -> PathBuf {
-    numbered(folder, stem, "fsgame").find(|path| !path.exists()).unwrap_or_default()
+pub(crate) fn free_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
+    numbered(folder, stem, extension).find(|path| !path.exists()).unwrap_or_default()
 }

@@ -1,12 +1,12 @@
-//! Opening a file off the frame's thread.
+//! Opening a pack or a raw map.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::thread::{self, JoinHandle};
 
-use farscroll_chunker::{Cutting, Options, Progress};
+use farscroll_chunker::{Cutting, Options, Progress, is_foundrys};
 use farscroll_world::Pack;
 
+use crate::task::Task;
+use crate::workshop::Recipe;
 use crate::{Error, cache, keep};
 
 pub(crate) struct Opened {
@@ -14,6 +14,8 @@ pub(crate) struct Opened {
     pub(crate) path: PathBuf,
     /// For its user.
     pub(crate) notes: Vec<String>,
+    /// For a raw map that is opened alone.
+    pub(crate) recipe: Option<Recipe>,
 }
 
 pub(crate) fn url_in(path: &Path) -> Option<&str> {
@@ -39,7 +41,7 @@ pub(crate) fn chunk(
     options: &Options,
     progress: &Progress,
 ) -> Result<(Vec<String>, bool), Error> {
-    let cutting = if input.is_dir() { Cutting::File } else { options.cutting };
+    let cutting = if input.is_dir() && !is_foundrys(input) { Cutting::File } else { options.cutting };
     let report = farscroll_chunker::chunk(
         &[input.to_owned()],
         pack,
@@ -50,7 +52,10 @@ pub(crate) fn chunk(
         Ok(tile) if file != input => format!("{} {note}", tile.display()),
         _ => note,
     };
-    Ok((report.notes.into_iter().map(note).collect(), !report.linked_images.is_empty()))
+    let failures =
+        report.failures.into_iter().map(|failure| (failure.file, format!("was left out: {}", failure.cause)));
+    let has_links = !report.linked_images.is_empty() || farscroll_chunker::is_recipe(input);
+    Ok((failures.chain(report.notes).map(note).collect(), has_links))
 }
 
 /// Content decides. Only a file too short to tell goes by its name.
@@ -60,53 +65,32 @@ pub(crate) fn is_meant_as_pack(path: &Path) -> bool {
     }
     let is_stub = path.metadata().is_ok_and(|file| file.len() < 4);
     url_in(path).is_some()
-        || Pack::is_at(path)
+        || Pack::is_at(path) && !is_foundrys(path)
         || is_stub && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fspack"))
 }
 
-/// A file that is being opened, and chunked first if it is a raw map. Dropping this cancels it.
-pub(crate) struct Opening {
-    pub(crate) path: PathBuf,
-    pub(crate) progress: Progress,
-    outcome: Receiver<Result<Opened, Error>>,
-    worker: Option<JoinHandle<()>>,
-}
-
-impl Opening {
-    /// With a game's folder, the pack is one that the game can depend on.
-    pub(crate) fn start(path: PathBuf, import: Options, game: Option<PathBuf>, ui: egui::Context) -> Self {
-        let progress = Progress::default();
-        let (send, outcome) = mpsc::channel();
-        let (file, watched) = (path.clone(), progress.clone());
-        let worker = thread::spawn(move || {
-            let open = |(path, notes): (PathBuf, _)| Ok(Opened { pack: open_pack(&path)?, path, notes });
-            let opened = match game {
-                Some(folder) => keep::keep(&file, &folder, &watched).and_then(open),
-                None if is_meant_as_pack(&file) => open((file, Vec::new())),
-                None => cache::pack_for(&file, &import, &watched),
-            };
-            // Nobody listens if the opening was cancelled.
-            _ = send.send(opened);
-            ui.request_repaint();
-        });
-        Self { path, progress, outcome, worker: Some(worker) }
-    }
-
-    pub(crate) fn finished(&self) -> Option<Result<Opened, Error>> {
-        match self.outcome.try_recv() {
-            Ok(opened) => Some(opened),
-            Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => {
-                Some(Err(Error::in_file(&self.path, "opening it stopped unexpectedly")))
+/// Opens a file, and chunks it first if it is a raw map. With a game's folder, the pack is one that the game can
+/// depend on.
+pub(crate) fn start(
+    path: PathBuf,
+    import: Options,
+    game: Option<PathBuf>,
+    ui: &egui::Context,
+) -> Task<Opened> {
+    Task::start(ui, path.clone(), move |progress| {
+        let open =
+            |(path, notes): (PathBuf, _)| Ok(Opened { pack: open_pack(&path)?, path, notes, recipe: None });
+        match game {
+            Some(folder) => keep::keep(&path, &folder, &import, progress).and_then(open),
+            None if is_meant_as_pack(&path) => open((path, Vec::new())),
+            None if path.is_dir() && !is_foundrys(&path) => cache::pack_for(&path, &import, progress),
+            None => {
+                let recipe = Recipe::for_file(&path, import)?;
+                Ok(Opened {
+                    recipe: Some(recipe.clone()),
+                    ..cache::pack_for(&recipe.map, &recipe.uncut(), progress)?
+                })
             }
         }
-    }
-}
-
-impl Drop for Opening {
-    /// Waits for the worker, so that quitting leaves no half-written pack.
-    fn drop(&mut self) {
-        self.progress.cancel();
-        _ = self.worker.take().map(JoinHandle::join);
-    }
+    })
 }

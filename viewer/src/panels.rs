@@ -1,12 +1,10 @@
 //! The few panels that float over the map. They borrow the app, and return what was asked for.
 
-use std::time::Duration;
-
 use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, Vec2, vec2};
 use farscroll_renderer::Colour;
+use farscroll_world::Manifest;
 
 use crate::app::{Action, App, Switch};
-use crate::opening::Opening;
 use crate::rig::native_zoom;
 use crate::showing::Showing;
 use crate::{controls, overlay};
@@ -69,15 +67,26 @@ pub(crate) fn keyed(ui: &mut Ui, button: egui::Button, shortcut: KeyboardShortcu
 
 /// In groups, with a line between.
 const TOOLS: [&[Tool]; 3] = [
-    &[Tool {
-        shortcut: KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
-        ..tool(
-            Action::Open,
-            "Open…",
-            Key::O,
-            "Open a game, a map or a pack. Dropping one on the window works too.\nIn a game, a map is added to it.",
-        )
-    }],
+    &[
+        Tool {
+            shortcut: KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
+            ..tool(
+                Action::Open,
+                "Open…",
+                Key::O,
+                "Open a game, a map or a pack. Dropping one on the window works too.\nIn a game, a map is added to it.",
+            )
+        },
+        Tool {
+            shortcut: KeyboardShortcut::new(Modifiers::COMMAND, Key::E),
+            ..tool(
+                Action::Export,
+                "Export…",
+                Key::E,
+                "Write this map, or part of it, as a picture or for another tabletop.",
+            )
+        },
+    ],
     &[
         tool(Action::Toggle(Switch::Grid), "Grid", Key::G, "Show the grid."),
         tool(Action::Toggle(Switch::Walls), "Walls", Key::V, "Show walls, doors, windows and lights."),
@@ -86,6 +95,12 @@ const TOOLS: [&[Tool]; 3] = [
             "Chunks",
             Key::C,
             "Show each chunk's outline, exits, name and tags.",
+        ),
+        tool(
+            Action::Toggle(Switch::Cuts),
+            "Cuts",
+            Key::K,
+            "Show how this map will be cut, to change that and save its pack.",
         ),
         tool(Action::Toggle(Switch::Figures), "Stats", Key::F3, "Show the frame time and what is cached."),
     ],
@@ -138,10 +153,20 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
         panel(ui, "legend", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| legend(app, ui));
     }
     if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
-        let (corner, shift) =
-            if is_playing { (Align2::RIGHT_BOTTOM, -44.0) } else { (Align2::RIGHT_TOP, 0.0) };
+        let (corner, shift) = if is_playing || app.is_on(Switch::Cuts) {
+            (Align2::RIGHT_BOTTOM, -44.0)
+        } else {
+            (Align2::RIGHT_TOP, 0.0)
+        };
         let aside = if app.play.as_ref().is_some_and(crate::play::Play::shows_chat) { -300.0 } else { 0.0 };
         panel(ui, "figures", corner, vec2(aside, shift), |ui| figures(app, showing, ui));
+    }
+    let pack = app.showing.as_ref().filter(|_| !is_playing).and_then(|showing| showing.stage.land().pack());
+    if let Some(text) = pack.and_then(|pack| credit(pack.manifest())) {
+        panel(ui, "credit", Align2::LEFT_BOTTOM, vec2(0.0, -44.0), |ui| {
+            ui.set_max_width(300.0);
+            ui.add(egui::Label::new(text).wrap());
+        });
     }
     if !app.notices.is_empty() {
         let (corner, shift) =
@@ -158,11 +183,19 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
         (app.showing.is_none() && !is_playing).then_some("Drop a map here, or press Open")
     };
     match (&app.opening, invitation) {
-        (Some(opening), _) => centred(ui, "opening", |ui| progress(opening, ui, &mut actions)),
+        (Some((task, _)), _) => actions.extend(task.show(ui, "Opening").then_some(Action::CancelOpening)),
         (None, Some(text)) => centred(ui, "invitation", |ui| _ = ui.heading(text)),
         (None, None) => {}
     }
     actions
+}
+
+/// A pack's title, author and licence, if it has either of those.
+pub(crate) fn credit(manifest: &Manifest) -> Option<String> {
+    let author = manifest.author.as_ref().map(|author| format!("by {author}"));
+    let lines = [Some(&manifest.title), author.as_ref(), manifest.licence.as_ref()].into_iter().flatten();
+    let lines: Vec<String> = lines.map(|line| farscroll_table::shortened(line, 200)).collect();
+    (lines.len() > 1).then(|| lines.join("\n"))
 }
 
 fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
@@ -187,7 +220,12 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
             actions.extend(keyed(ui, button, key, help).then_some(action));
         }
         for group in TOOLS {
-            for tool in group.iter().filter(|tool| tool.action != Action::Open || !app.is_joined()) {
+            let is_offered = |tool: &&Tool| match tool.action {
+Action::Open => !app.is_joined(),
+Action::Export => !app.is_joined() && app.showing.is_some() && app.offers(Switch::Walls),
+_ => true,
+};
+for tool in group.iter().filter(is_offered) {
                 let mut button = egui::Button::new(tool.label);
                 if let Action::Toggle(switch) = tool.action {
                     if !app.offers(switch) {
@@ -263,7 +301,8 @@ fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
 }
 
 fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
-    let taken = if app.play.is_some() { SIDE_PANELS } else { FIGURES_WIDTH } + 6.0 * MARGIN;
+    let taken = if app.play.is_some() { SIDE_PANELS } else { FIGURES_WIDTH.max(crate::workshop::WIDTH) }
+        + 6.0 * MARGIN;
     ui.set_width((ui.ctx().viewport_rect().width() - taken).clamp(200.0, 560.0));
     for (index, notice) in app.notices.iter().enumerate() {
         ui.horizontal(|ui| {
@@ -283,17 +322,4 @@ fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
     if app.opening.is_none() && ui.input(|input| input.key_pressed(Key::Escape)) {
         actions.push(Action::Dismiss(0));
     }
-}
-
-fn progress(opening: &Opening, ui: &mut Ui, actions: &mut Vec<Action>) {
-    ui.set_width(340.0);
-    let name = opening.path.file_name().unwrap_or_default().to_string_lossy();
-    ui.add(egui::Label::new(format!("Opening {name}")).truncate());
-    ui.add(egui::ProgressBar::new(opening.progress.fraction() as f32).show_percentage());
-    if ui.button("Cancel").on_hover_text("Key: Escape").clicked()
-        || ui.input(|input| input.key_pressed(Key::Escape))
-    {
-        actions.push(Action::CancelOpening);
-    }
-    ui.ctx().request_repaint_after(Duration::from_millis(150));
 }

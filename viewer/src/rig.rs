@@ -47,6 +47,8 @@ pub(crate) struct Rig {
     heading: Option<DVec2>,
     /// In screen pixels a second.
     velocity: DVec2,
+    /// The pixels at the right that the whole map is shown clear of.
+    pub(crate) covered: u32,
     before: Camera,
     motion: Motion,
 }
@@ -54,7 +56,15 @@ pub(crate) struct Rig {
 impl Rig {
     pub(crate) fn new(camera: Camera, shows_whole_map: bool) -> Self {
         let goal = shows_whole_map.then_some(Goal::WholeMap);
-        Self { camera, goal, heading: None, velocity: DVec2::ZERO, before: camera, motion: Motion::default() }
+        Self {
+            camera,
+            goal,
+            heading: None,
+            velocity: DVec2::ZERO,
+            covered: 0,
+            before: camera,
+            motion: Motion::default(),
+        }
     }
 
     pub(crate) fn camera(&self) -> Camera {
@@ -126,13 +136,14 @@ impl Rig {
     }
 
     fn whole_map(&self, map: &Land) -> Camera {
-        let (screen, toolbar) = (self.camera.screen, self.camera.screen.y / TOOLBAR_SHARE);
-        let above = Camera::fitting(map.bounds().unwrap_or_default(), screen - UVec2::Y * toolbar);
+        let screen = self.camera.screen;
+        let panels = UVec2::new(self.covered.min(screen.x / 2), screen.y / TOOLBAR_SHARE);
+        let above = Camera::fitting(map.bounds().unwrap_or_default(), screen - panels);
         if map.labyrinth().is_some() {
             return Camera { zoom: above.zoom, ..self.camera };
         }
         let zoom = above.zoom.max(*zoom_range(map, screen).start());
-        let centre = above.centre + DVec2::Y * f64::from(toolbar) / 2.0 / zoom;
+        let centre = above.centre + panels.as_dvec2() / 2.0 / zoom;
         Camera { centre: kept_on(map, centre), zoom, screen }
     }
 

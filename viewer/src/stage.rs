@@ -8,6 +8,7 @@ use farscroll_world::{CacheFigures, Camera, Land, Mask, Motion, Rect, Stream, Ti
 use glam::{DVec2, UVec2};
 
 use crate::overlay::{self, Overlays};
+use crate::props::Props;
 use crate::scene::{Hand, Lens, Live};
 
 /// A first view. What is left out is chosen to show the whole map.
@@ -66,12 +67,14 @@ impl Shot {
 pub(crate) struct Stage {
     land: Arc<Land>,
     stream: Stream,
+    /// Read when first wanted.
+    props: Option<Props>,
 }
 
 impl Stage {
     /// `on_loaded` is called from another thread when a frame could show more than the last did.
     pub(crate) fn new(land: Arc<Land>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { stream: Stream::new(land.loader(on_loaded)), land }
+        Self { stream: Stream::new(land.loader(on_loaded)), land, props: None }
     }
 
     pub(crate) fn land(&self) -> &Arc<Land> {
@@ -106,9 +109,27 @@ impl Stage {
         shot: &Shot,
         hand: &Hand,
     ) -> Result<Frame, Refusal> {
-        let Some((lens, live)) = game else { return Ok(self.frame(shot, None, true)) };
+        let Some((lens, live)) = game else {
+            let mut frame = self.frame(shot, None, true);
+            frame.damage.extend(self.add_props(shot, &mut frame.picture).err());
+            return Ok(frame);
+        };
         // The tiles of a frame that is dropped never reach the renderer.
         lens.frame(live, self, shot, hand).inspect_err(|_| self.forget_tiles())
+    }
+
+    /// They go under the grid. Roofs are lifted to show the walls or the chunks.
+    fn add_props(&mut self, shot: &Shot, picture: &mut Picture) -> Result<(), farscroll_world::Error> {
+        if self.props.is_none() {
+            self.props = self.land.pack().map(Props::of).transpose()?;
+        }
+        let over = std::mem::take(&mut picture.ground);
+        let drawn = self
+            .props
+            .iter_mut()
+            .try_for_each(|props| props.draw(&shot.camera, !shot.overlays.need_chunks(), picture));
+        picture.ground.extend(over);
+        drawn
     }
 
     /// With `explored`, other chunks are left out. A game draws its own doors and lights, so it asks

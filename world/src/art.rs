@@ -109,7 +109,7 @@ impl Art {
         Rect::new(DVec2::ZERO, self.size.as_dvec2())
     }
 
-    pub(crate) fn grid_from_pixel(&self) -> DAffine2 {
+    pub fn grid_from_pixel(&self) -> DAffine2 {
         let turn = DAffine2::from_mat2(self.orientation.matrix());
         let upright = DAffine2::from_translation(-self.pixels().transformed(&turn).min) * turn;
         DAffine2::from_scale_angle_translation(self.px_per_square.recip(), 0.0, self.origin) * upright

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::geometry::in_range;
-use crate::{ArtId, Cells, Door, Fault, Light, Orientation, Outline, Rect, Segment, Wall, limits};
+use crate::{ArtId, Cells, Door, Extra, Fault, Light, Orientation, Outline, Rect, Segment, Wall, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -42,6 +42,8 @@ pub struct Chunk {
     pub doors: Vec<Door>,
     #[serde(default)]
     pub lights: Vec<Light>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<Extra>,
 }
 
 fn usual_weight() -> f64 {
@@ -138,6 +140,7 @@ impl Chunk {
             walls: Vec::new(),
             doors: Vec::new(),
             lights: Vec::new(),
+            extras: Vec::new(),
         }
     }
 
@@ -171,7 +174,8 @@ impl Chunk {
             .chain(self.exits.iter().flat_map(|exit| [exit.from, exit.to]))
             .chain(self.walls.iter().flat_map(|wall| [wall.from, wall.to]))
             .chain(self.doors.iter().flat_map(|door| [door.from, door.to]))
-            .chain(self.lights.iter().flat_map(|l| [l.at, DVec2::new(l.bright, l.dim)]));
+            .chain(self.lights.iter().flat_map(|l| [l.at, DVec2::new(l.bright, l.dim)]))
+            .chain(self.extras.iter().flat_map(Extra::numbers));
         if let Some(point) = points.find(|&point| !in_range(point)) {
             let limit = limits::COORDINATE;
             return Err(Fault::Invalid(format!("{point} is not within {limit:e} squares of the origin")));

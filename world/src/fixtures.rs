@@ -219,7 +219,9 @@ fn place<'a>(
         (wall.id, Fixture::Wall(Wall { from: moved(from), to: moved(to), ..*wall }))
     });
     let doors = (chunk.doors.iter().take_while(move |_| kind != Kind::Lights)).map(move |door| {
-        (door.id, Fixture::Door(Door { from: moved(door.from), to: moved(door.to), ..*door }))
+        let (from, to) =
+            if is_mirrored && door.shut.one_way { (door.to, door.from) } else { (door.from, door.to) };
+        (door.id, Fixture::Door(Door { from: moved(from), to: moved(to), ..*door }))
     });
     let lights = chunk.lights.iter().take_while(move |_| kind == Kind::Lights).map(move |light| {
         let turned = |cone: Cone| Cone {

@@ -13,6 +13,7 @@ mod cache;
 mod camera;
 mod chunk;
 mod error;
+mod extra;
 mod fixtures;
 mod geometry;
 mod land;
@@ -42,6 +43,7 @@ pub use cache::Memo;
 pub use camera::Camera;
 pub use chunk::{Chunk, ChunkHead, ChunkId, Exit, Ground, Reach};
 pub use error::{Error, Fault};
+pub use extra::{Extra, Thing};
 pub use fixtures::{Fixture, FixtureId};
 pub use geometry::{Rect, Segment, tidy};
 pub use glam::{DAffine2, DVec2, IVec2, UVec2, dvec2, ivec2, uvec2};
@@ -53,14 +55,17 @@ pub use maze::{
     Archive, BlockAt, Dice, ENCOUNTER, ENTRANCE, Edit, GOAL, Geomorph, Holds, Labyrinth, Maze, MazeBlock,
     MazeTile, SIDES, Saved, SetSummary, Shifts, TileSummary, Trouble, Way, side_of,
 };
-pub use names::{fold, fold_tag, tidy_name};
+pub use names::{fold, fold_tag, shortened_name, tidy_name};
 pub use orientation::Orientation;
 pub use outline::Outline;
-pub use pack::{EncodedTile, Lighting, Manifest, Pack, PackWriter, Summary, TileFormat, parse_ron};
+pub use pack::{
+    EncodedTile, Lighting, Manifest, Pack, PackWriter, Scale, Storey, Summary, TileFormat, parse_ron,
+    print_ron,
+};
 pub use passages::Passages;
 pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Stops, Wall};
-pub use plot::{Plot, PlotArt, PlotKey, Spot, Walls};
-pub use sight::{Fan, GRAZE, Passing, Scenery, Sense};
+pub use plot::{Plot, PlotArt, PlotKey, Spot, Walls, join_walls};
+pub use sight::{Fan, GRAZE, Passing, Pieces, Scenery, Sense, split_at_crossings};
 pub use spill::Spill;
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,

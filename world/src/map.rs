@@ -11,6 +11,7 @@ pub struct Map {
     layer: Layer,
     widest_view: f64,
     reach: Reach,
+    px_per_square: Option<f64>,
 }
 
 impl Map {
@@ -40,7 +41,10 @@ impl Map {
         let furthest =
             |of: fn(Reach) -> Option<f64>| heads.iter().filter_map(|h| of(h.reach)).reduce(f64::max);
         let reach = Reach { walls: furthest(|reach| reach.walls), lights: furthest(|reach| reach.lights) };
-        let map = Self { arts, heads, layer, widest_view: f64::INFINITY, reach };
+        let grounds = heads.iter().filter_map(|head| head.ground);
+        let px_per_square =
+            grounds.map(|ground| arts[ground.art.0 as usize].px_per_square.x).reduce(f64::max);
+        let map = Self { arts, heads, layer, widest_view: f64::INFINITY, reach, px_per_square };
         Ok(Self { widest_view: crate::stream::widest_view(&map), ..map })
     }
 
@@ -71,8 +75,8 @@ impl Map {
         self.reach
     }
 
-    /// That of the sharpest art, if there is any art.
+    /// That of the sharpest ground, if any has art.
     pub fn px_per_square(&self) -> Option<f64> {
-        self.arts.iter().map(|art| art.px_per_square.x).reduce(f64::max)
+        self.px_per_square
     }
 }

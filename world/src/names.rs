@@ -19,3 +19,13 @@ pub fn fold(name: &str) -> String {
 pub fn fold_tag(tag: &str) -> String {
     fold(tag).replace([' ', '_'], "-")
 }
+
+/// The first line of some text, cut to the length of a name. `None` if it is blank.
+pub fn shortened_name(text: &str) -> Option<String> {
+    const MOST_LETTERS: usize = 60;
+    let line = text
+        .lines()
+        .map(|line| tidy_name(&line.replace(char::is_control, " ")))
+        .find(|line| !line.is_empty())?;
+    Some(line.chars().take(MOST_LETTERS).collect::<String>().trim_end().to_owned())
+}

@@ -61,7 +61,7 @@ impl Outline {
     }
 
     /// The stretches of a level line that lie in it, from the left.
-    pub(crate) fn runs(&self, y: f64) -> Vec<[f64; 2]> {
+    pub fn runs(&self, y: f64) -> Vec<[f64; 2]> {
         let mut ends: Vec<f64> = self.crossings(y).collect();
         ends.sort_by(f64::total_cmp);
         ends.as_chunks().0.to_vec()
@@ -97,14 +97,14 @@ impl Outline {
         parts
     }
 
-    pub(crate) fn is_rect(&self) -> bool {
+    pub fn is_rect(&self) -> bool {
         let upright = |edge: Segment| edge.from.cmpeq(edge.to).any();
         matches!(&self.0[..], [ring] if self.bounds().corners().iter().all(|c| ring.contains(c)) && ring.len() == 4)
             && self.edges().all(upright)
     }
 
     /// The ground as triangles, three points each.
-    pub(crate) fn triangles(&self) -> Result<Vec<DVec2>, Fault> {
+    pub fn triangles(&self) -> Result<Vec<DVec2>, Fault> {
         let origin = self.bounds().min;
         let narrow = |point: DVec2| lyon::math::Point::from((point - origin).as_vec2().to_array());
         let mut path = Path::builder();

@@ -75,6 +75,9 @@ pub struct Door {
     /// Whether a game draws it, open or shut, since the art does not.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub drawn: bool,
+    /// What it stops while it is shut, unless it is a window.
+    #[serde(default, skip_serializing_if = "Blocks::is_wall")]
+    pub shut: Blocks,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -163,7 +166,15 @@ impl Wall {
 impl Door {
     /// A plain one, shut.
     pub fn new(from: DVec2, to: DVec2) -> Self {
-        Self { id: LocalId(0), from, to, kind: DoorKind::Door, state: DoorState::Closed, drawn: false }
+        Self {
+            id: LocalId(0),
+            from,
+            to,
+            kind: DoorKind::Door,
+            state: DoorState::Closed,
+            drawn: false,
+            shut: Blocks::WALL,
+        }
     }
 
     /// Whether any player can open it.
@@ -175,7 +186,7 @@ impl Door {
         match (self.state, self.kind) {
             (DoorState::Open, _) => Blocks::NOTHING,
             (_, DoorKind::Window) => Blocks::WINDOW,
-            _ => Blocks::WALL,
+            _ => self.shut,
         }
     }
 

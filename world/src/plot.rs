@@ -208,7 +208,7 @@ impl Fixtures {
             }
             match fixture {
                 Fixture::Door(door) if door.kind == DoorKind::Secret && !is_known(&door) => {
-                    walls.push((Blocks::WALL, door.segment()))
+                    walls.push((door.shut, door.segment()))
                 }
                 Fixture::Door(door) if !outline.clip(door.segment()).is_empty() => {
                     doors.push(Door { id: LocalId(0), state: DoorState::Closed, ..door })
@@ -229,7 +229,7 @@ impl Fixtures {
             Some(Placed { placement, .. }) => self.chunk(placement.chunk)?.difficult(&placement).collect(),
             None => Vec::new(),
         };
-        Ok(Plot { walls: joined(walls, &outline), outline, art, doors, rubble, difficult })
+        Ok(Plot { walls: join_walls(walls, &outline), outline, art, doors, rubble, difficult })
     }
 }
 
@@ -238,7 +238,7 @@ fn common_factor(a: i64, b: i64) -> i64 {
 }
 
 /// The same walls within an outline, in a form that depends only on what they stop and where.
-fn joined(walls: Vec<(Blocks, Segment)>, outline: &Outline) -> Vec<Walls> {
+pub fn join_walls(walls: Vec<(Blocks, Segment)>, outline: &Outline) -> Vec<Walls> {
     let origin = outline.bounds().min.floor();
     let steps = |point: DVec2| ((point - origin) * STEPS).round().as_i64vec2();
     let wide = |a: i64, b: i64| i128::from(a) * i128::from(b);

@@ -1,12 +1,32 @@
-//! Small pictures of chunks.
+//! Pictures made from tiles: those of chunks, props and tokens.
 
 use glam::{DVec2, dvec2};
 use image::{Rgba, RgbaImage};
 use rustc_hash::FxHashMap;
 
-use crate::{Chunk, Error, GUTTER, Pack, TILE_SIDE, TileImage, TileKey};
+use crate::{ArtId, Chunk, Error, GUTTER, Pack, TILE_SIDE, TileImage, TileKey};
 
 impl Pack {
+    /// All of an art, premultiplied, at its finest level that is no larger than `side`.
+    pub fn picture(&self, id: ArtId, side: u32) -> Result<RgbaImage, Error> {
+        let art = self.map().art(id);
+        let level = art.first_level_within(side);
+        let size = art.size.map(|side| side.div_ceil(1 << level));
+        let mut picture = RgbaImage::new(size.x, size.y);
+        for cell in
+            crate::lattice(glam::IVec2::ZERO, art.tile_grid(level).as_ivec2()).map(|cell| cell.as_uvec2())
+        {
+            let tile = self.tile(TileKey { art: id, level, x: cell.x, y: cell.y })?;
+            let rows = tile.texels.chunks((tile.size.x + 2 * GUTTER) as usize).skip(GUTTER as usize);
+            for (y, row) in (0..tile.size.y).zip(rows) {
+                let start = 4 * ((cell.y * TILE_SIDE + y) * size.x + cell.x * TILE_SIDE) as usize;
+                let row = row[GUTTER as usize..][..tile.size.x as usize].as_flattened();
+                picture.as_mut()[start..][..row.len()].copy_from_slice(row);
+            }
+        }
+        Ok(picture)
+    }
+
     /// A chunk's art, premultiplied and clear outside its outline, `side` pixels across its longer way.
     pub fn thumbnail(&self, chunk: &Chunk, side: u32) -> Result<RgbaImage, Error> {
         let bounds = chunk.outline.bounds();

@@ -8,7 +8,7 @@ use std::io::BufRead;
 
 use farscroll_world::{Orientation, limits};
 use glam::UVec2;
-use image::{ImageFormat, RgbImage};
+use image::{ImageBuffer, ImageFormat, Pixel, Rgb, RgbImage, RgbaImage};
 
 use crate::error::refuse;
 use crate::input::Input;
@@ -48,8 +48,10 @@ impl Picture {
                 refuse!("{kind} pictures are not read; save it as JPEG, PNG or WebP")
             }
             Err(_) if start.is_empty() => refuse!("it is empty"),
-            Err(_) if start.starts_with(b"PK") => refuse!("it is a pack or a ZIP, not a map to chunk"),
-            Err(_) => refuse!("it is not a JPEG, PNG, WebP or Universal VTT file"),
+            Err(_) if start.starts_with(b"PK") => {
+                refuse!("it is a pack, or a ZIP with no Foundry scene in it, so not a map to chunk")
+            }
+            Err(_) => refuse!("it is not a JPEG, PNG, WebP, Universal VTT or Foundry file"),
         };
         check_size(picture.size)?;
         Ok(picture)
@@ -60,12 +62,37 @@ impl Picture {
         Self { size, orientation: Orientation::Upright, samples: Samples::Rgb, decoder: Box::new(pixels) }
     }
 
+    pub(crate) fn from_rgba(pixels: RgbaImage) -> Self {
+        let size = pixels.dimensions().into();
+        Self { size, orientation: Orientation::Upright, samples: Samples::Rgba, decoder: Box::new(pixels) }
+    }
+
+    /// All of one colour.
+    pub(crate) fn flat(size: UVec2, colour: [u8; 3]) -> Result<Self, Cause> {
+        check_size(size)?;
+        Ok(Self {
+            size,
+            orientation: Orientation::Upright,
+            samples: Samples::Rgb,
+            decoder: Box::new(Rgb(colour)),
+        })
+    }
+
     pub(crate) fn upright_size(&self) -> glam::DVec2 {
         (self.orientation.matrix() * self.size.as_dvec2()).abs()
     }
 }
 
-impl Decoder for RgbImage {
+impl Decoder for Rgb<u8> {
+    fn strips(&mut self) -> Fill<'_> {
+        Box::new(|strip| {
+            strip.planes[0].samples.as_chunks_mut().0.fill(self.0);
+            Ok(())
+        })
+    }
+}
+
+impl<P: Pixel<Subpixel = u8>> Decoder for ImageBuffer<P, Vec<u8>> {
     fn strips(&mut self) -> Fill<'_> {
         strips_of_whole(&self.as_raw()[..])
     }

@@ -8,6 +8,7 @@ use farscroll_world::{ENCOUNTER, ENTRANCE, GOAL, fold, fold_tag, limits};
 use walkdir::WalkDir;
 
 use super::notes::{FILE_NAME, Notes};
+use crate::foundry::Floor;
 use crate::source::title;
 use crate::{Cause, Error, Options, Report};
 
@@ -21,6 +22,8 @@ pub(crate) struct Entry {
     pub(crate) path: PathBuf,
     /// No other has it.
     pub(crate) name: String,
+    /// The part of the file that it is, if that is one of Foundry's.
+    pub(crate) floor: Option<Floor>,
     pub(super) notes: Notes,
 }
 
@@ -34,7 +37,11 @@ fn extension(path: &Path) -> String {
 
 impl Entry {
     pub(crate) fn named(path: PathBuf, name: String) -> Self {
-        Self { path, name, notes: Notes::default() }
+        Self { path, name, floor: None, notes: Notes::default() }
+    }
+
+    pub(crate) fn of_floor(path: PathBuf, name: String, floor: Floor) -> Self {
+        Self { floor: Some(floor), ..Self::named(path, name) }
     }
 
     pub(crate) fn is_painted(&self) -> bool {
@@ -43,9 +50,9 @@ impl Entry {
 }
 
 /// Those that are not hidden, in the order of their names.
-fn files(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let walk =
-        WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_key(|file| file_name(file.path()));
+        WalkDir::new(folder).follow_links(true).max_depth(DEEPEST).sort_by_key(|file| file_name(file.path()));
     let is_shown = |file: &walkdir::DirEntry| {
         file.depth() == 0 || !file_name(file.path()).starts_with('.') && file.file_name() != "__MACOSX"
     };
@@ -112,7 +119,7 @@ fn notes_in(folder: &Path) -> Result<Notes, Error> {
     };
     let mut notes = Notes::read(&path).map_err(|cause| cause.in_file(&path))?;
     let known: rustc_hash::FxHashSet<String> =
-        files(folder, DEEPEST)?.iter().flat_map(|file| names_of(file, folder)).collect();
+        files_under(folder)?.iter().flat_map(|file| names_of(file, folder)).collect();
     if let Some(stray) = notes.tiles.keys().find(|name| !known.contains(&key(name))) {
         return Err(
             Cause::Refused(format!("it names {stray:?}, but its folder has no such file")).in_file(&path)
@@ -120,6 +127,21 @@ fn notes_in(folder: &Path) -> Result<Notes, Error> {
     }
     notes.tiles = std::mem::take(&mut notes.tiles).into_iter().map(|(name, own)| (key(&name), own)).collect();
     Ok(notes)
+}
+
+/// The maps among a folder's files, and the names of the rest.
+pub(crate) fn sort_out(mut found: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<String>) {
+    // An exporter leaves a plain picture beside each of its files.
+    let is_uvtt = |file: &&PathBuf| UVTT.contains(&&*extension(file));
+    let exported: rustc_hash::FxHashSet<PathBuf> =
+        found.iter().filter(is_uvtt).map(|f| f.with_extension("")).collect();
+    let is_wanted = |file: &PathBuf| {
+        is_tile(file)
+            && !crate::is_recipe(file)
+            && (is_uvtt(&file) || !exported.contains(&file.with_extension("")))
+    };
+    let others = found.extract_if(.., |file| !is_wanted(file)).map(|file| file_name(&file)).collect();
+    (found, others)
 }
 
 /// The tiles among `inputs`, which are files or folders.
@@ -131,18 +153,11 @@ pub(crate) fn gather(
     let (mut entries, mut said): (Vec<Entry>, BTreeMap<PathBuf, Notes>) = Default::default();
     for input in inputs {
         let is_folder = input.is_dir();
-        let mut found = if is_folder { files(input, DEEPEST)? } else { vec![input.clone()] };
+        let mut found = if is_folder { files_under(input)? } else { vec![input.clone()] };
         found.retain(|file| file_name(file) != FILE_NAME);
         if is_folder {
-            // An exporter leaves a plain picture beside each of its files.
-            let is_uvtt = |file: &&PathBuf| UVTT.contains(&&*extension(file));
-            let exported: rustc_hash::FxHashSet<PathBuf> =
-                found.iter().filter(is_uvtt).map(|f| f.with_extension("")).collect();
-            let is_wanted = |file: &PathBuf| {
-                is_tile(file) && (is_uvtt(&file) || !exported.contains(&file.with_extension("")))
-            };
-            let others: Vec<String> =
-                found.extract_if(.., |file| !is_wanted(file)).map(|file| file_name(&file)).collect();
+            let others;
+            (found, others) = sort_out(found);
             if found.is_empty() {
                 return Err(Cause::Refused(
                     "it holds no pictures, Universal VTT files or painted tiles".to_owned(),
@@ -179,7 +194,7 @@ pub(crate) fn gather(
                 names.dedup();
                 names.iter().filter_map(|name| said[folder].tiles.get(name)).for_each(|own| notes.add(own));
             }
-            entries.push(Entry { name: title(&path), path, notes });
+            entries.push(Entry { name: title(&path), path, floor: None, notes });
         }
     }
     tell_apart(&mut entries);

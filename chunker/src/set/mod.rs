@@ -11,7 +11,7 @@ mod rock;
 use farscroll_world::{Chunk, ChunkId, Door, DoorKind, Exit, Geomorph, LocalId, Segment, Wall};
 use glam::DVec2;
 
-pub(crate) use folder::{Entry, gather};
+pub(crate) use folder::{Entry, files_under, gather, sort_out};
 pub(crate) use painted::paint;
 pub use pattern::Pattern;
 pub(crate) use picture::{Traced, trace};

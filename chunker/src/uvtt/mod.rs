@@ -116,7 +116,7 @@ impl TryFrom<String> for Colour {
     }
 }
 
-fn as_text(bytes: impl Read) -> impl Read {
+pub(crate) fn as_text(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
@@ -188,6 +188,7 @@ impl Document {
                 ambient: environment.ambient_light.unwrap_or(Colour::WHITE).0,
                 baked: environment.baked_lighting.unwrap_or(false),
             },
+            ..Scene::default()
         }
     }
 }

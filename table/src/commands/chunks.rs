@@ -4,7 +4,7 @@ use farscroll_world::{Chunk, Fit, Orientation, Piece, Placed, Placement, Rect, S
 use glam::DVec2;
 use serde_json::{Value, json};
 
-use super::{Command, sources};
+use super::{Command, extras, sources};
 use crate::act::{Act, check_room};
 use crate::error::{Result, refuse};
 use crate::game::Record;
@@ -167,6 +167,7 @@ fn place(act: &mut Act, args: &Args) -> Result<Value> {
         Some(Piece { pack, name: chunk.name.clone(), placement }),
         &[bounds(&chunk, &placement)],
     )?;
+    extras::spawn(act, map, &source.pack, &[placement])?;
     Ok(reply(&chunk, &placement, &fit))
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::sources::{Source, import};
-use super::{Command, revisions};
+use super::{Command, extras, revisions};
 use crate::act::{Act, check_room};
 use crate::error::{Result, refuse};
 use crate::game::{Record, Setting};
@@ -14,6 +14,7 @@ pub(super) const COMMANDS: &[Command] = &[
     Command {
         usage: "pack add FILE [--name NAME]",
         about: "Adds a map to the game. FILE is a pack, or a raw map, whose pack is then saved beside the game. \
+                The notes, props, drawings, sounds and tokens in the pack become the game's own. \
                 Nobody is moved to it, and players see nothing of it until their tokens are there.",
         example: "pack add crypt.fspack",
         is_gms: true,
@@ -21,7 +22,9 @@ pub(super) const COMMANDS: &[Command] = &[
             let name = args.get("--name").map(|word| free_name(act, word, None)).transpose()?;
             let Source { saved, pack } = import(act, args.word("FILE"))?;
             let name = name.unwrap_or_else(|| name_from_title(act, &pack.manifest().title));
-            add_and_name(act, Board { pack: Some(saved), ..Board::on_art(name) })
+            let (value, map) =
+                (json!({ "map": name }), add(act, Board::of_pack(name, saved, pack.manifest()))?);
+            extras::spawn(act, map, &pack, pack.map().layer().placements()).map(|()| value)
         },
     },
     Command {

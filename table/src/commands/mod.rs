@@ -6,6 +6,7 @@
 mod chat;
 mod chunks;
 mod doors;
+mod extras;
 mod fog;
 mod lights;
 mod maps;
@@ -22,6 +23,8 @@ mod survival;
 mod tokens;
 mod turns;
 mod walls;
+
+pub(crate) use extras::spawn;
 
 use std::sync::LazyLock;
 

@@ -89,7 +89,13 @@ pub(super) const COMMANDS: &[Command] = &[
                 act,
                 args,
                 at,
-                Shape::Prop { picture, size: pixels.as_dvec2() / f64::from(pixels.x), turn: 0.0 },
+                Shape::Prop {
+                    picture,
+                    size: pixels.as_dvec2() / f64::from(pixels.x),
+                    turn: 0.0,
+                    order: None,
+                    overhead: false,
+                },
             )
         },
     },
@@ -243,7 +249,7 @@ pub(super) fn start_range(act: &mut Act, who: Person) -> Result<u32> {
     act.put_quietly(last_number(who, Some(range * RANGE))).map(|()| range * RANGE)
 }
 
-fn next_number(act: &mut Act) -> Result<u32> {
+pub(super) fn next_number(act: &mut Act) -> Result<u32> {
     let last = match act.who {
         Person::Gm => Some(act.game().setting(Setting::LastOverlay)),
         Person::Player(id) => act.game().overlay_numbers.get(&id).copied(),

@@ -125,11 +125,15 @@ fn free_name(act: &Act, word: &Word, keeper: Option<TokenId>) -> Result<String> 
     }
 }
 
+/// Creatures of one kind get one colour.
+pub(super) fn colour_for(name: &str) -> [u8; 3] {
+    PALETTE[crc32fast::hash(fold(split_number(name).0).as_bytes()) as usize % PALETTE.len()]
+}
+
 fn add(act: &mut Act, args: &Args) -> Result<Value> {
     check_room("tokens", act.game().tokens.len() + 1, limits::TOKENS)?;
     let name = free_name(act, args.word("NAME"), None)?;
-    // Creatures of one kind get one colour.
-    let colour = PALETTE[crc32fast::hash(fold(split_number(&name).0).as_bytes()) as usize % PALETTE.len()];
+    let colour = colour_for(&name);
     let mut token = Token::new(name, act.map()?, args.word("X,Y").point()?, colour);
     read_traits(act, args, &mut token)?;
     args.set("--picture", &mut token.picture, |word| picture(act, word))?;

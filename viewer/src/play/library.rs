@@ -7,7 +7,8 @@ use farscroll_world::Pack;
 
 use super::Play;
 use crate::dialog::Picker;
-use crate::opening::Opening;
+use crate::opening::{self, Opened};
+use crate::task::Task;
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -21,7 +22,7 @@ pub(super) struct Source {
 pub(super) struct Library {
     opened: Vec<Source>,
     picker: Option<Picker>,
-    opening: Option<Opening>,
+    opening: Option<Task<Opened>>,
 }
 
 impl Source {
@@ -78,10 +79,9 @@ impl Play {
             let game =
                 self.live.known.table().and_then(|table| table.path().map(|_| table.folder().to_owned()));
             library.picker = None;
-            library.opening =
-                path.map(|path| Opening::start(path, Default::default(), game, ui.ctx().clone()));
+            library.opening = path.map(|path| opening::start(path, Default::default(), game, ui.ctx()));
         }
-        let opened = library.opening.as_ref().and_then(Opening::finished)?;
+        let opened = library.opening.as_ref().and_then(Task::finished)?;
         library.opening = None;
         let opened = opened.map_err(|error| self.notices.push((error.to_string(), true))).ok()?;
         self.notices.extend(opened.notes.into_iter().map(|note| (note, false)));

@@ -85,7 +85,7 @@ pub(super) fn draw(
 }
 
 /// One of the game's own walls or doors.
-fn stroke(sheet: &mut Sheet, fixture: &Fixture, audience: Audience, detail: Detail) {
+pub(super) fn stroke(sheet: &mut Sheet, fixture: &Fixture, audience: Audience, detail: Detail) {
     let Some((along, blocks)) = fixture.barrier() else { return };
     let colour = match fixture {
         Fixture::Door(door) if door.state == DoorState::Open => None,

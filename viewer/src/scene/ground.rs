@@ -1,16 +1,57 @@
 //! What a game draws on the ground that the art leaves out: doors that swing, portals, and the GM's pins.
 
-use farscroll_renderer::{Mark, Place};
-use farscroll_table::{Audience, Game, MapId, Refusal};
-use farscroll_world::{Door, DoorKind, DoorState, Labyrinth, Mask, Prop, Rect, Segment};
+use farscroll_renderer::{Mark, Picture, Place};
+use farscroll_table::{Audience, Game, MapId, Overlay, Refusal, Shape};
+use farscroll_world::{Door, DoorKind, DoorState, Fixture, Labyrinth, Land, Mask, Prop, Rect, Segment};
 use glam::DVec2;
 
-use super::{CHOSEN, Sheet, disc};
+use super::{CHOSEN, Live, Sheet, disc, fixtures, overlays, props};
 use crate::overlay::laid_along;
+use crate::stage::{Frame, Shot, Stage};
 
+/// The floor of a map that has no art.
+const BARE_GROUND: [u8; 3] = [176, 170, 156];
 const PORTAL: [u8; 3] = [150, 200, 255];
 /// A wider view than this, in square squares, shows no pins.
 const WIDEST_PINNED_VIEW: f64 = 400.0 * 250.0;
+
+/// Gives a map that has no art a floor. Returns whether it is one.
+pub(super) fn lay_bare(land: &Land, picture: &mut Picture) -> bool {
+    let is_bare = land.is_open_ground() || land.px_per_square().is_none();
+    picture.backdrop = picture.backdrop.or(is_bare.then_some(BARE_GROUND));
+    is_bare
+}
+
+/// Whether [`alone`] draws it.
+pub(crate) fn is_painted_in(overlay: &Overlay) -> bool {
+    !overlay.hidden && matches!(overlay.shape, Shape::Prop { overhead: false, .. } | Shape::Drawing { .. })
+}
+
+/// The art, with the props, drawings and doors on it. The doors are shut.
+pub(super) fn alone(live: &mut Live, stage: &mut Stage, map: MapId, shot: &Shot) -> Result<Frame, Refusal> {
+    let (mut frame, in_view) = (stage.frame(shot, None, false), shot.camera.world_rect().grown(2.0));
+    let is_bare = lay_bare(stage.land(), &mut frame.picture);
+    let sheet = &mut Sheet { camera: shot.camera, scale: 1.0, picture: &mut frame.picture };
+    let laid =
+        live.known.game().overlays.values().filter(|overlay| overlay.map == map && is_painted_in(overlay));
+    let mut laid: Vec<Overlay> = laid.filter(|overlay| overlay.bounds().touches(in_view)).cloned().collect();
+    laid.sort_by_key(overlays::rank);
+    for overlay in &laid {
+        props::draw(sheet, live, overlay, &[])?;
+        let marks = overlays::marks(sheet, overlay);
+        sheet.picture.ground.extend(marks);
+    }
+    for (id, mut fixture) in live.known.scenery(map)?.walls_and_doors(in_view)? {
+        if let Fixture::Door(own) = &mut fixture {
+            own.state = DoorState::Closed;
+            own.drawn.then(|| door(sheet, own));
+        }
+        let detail =
+            fixtures::Detail { is_bare: is_bare && id.placement.is_none(), walls: false, lights: false };
+        fixtures::stroke(sheet, &fixture, Audience::Party, detail);
+    }
+    Ok(frame)
+}
 
 /// A door that the art does not show. A shut secret one looks like the wall that is painted there.
 pub(super) fn door(sheet: &mut Sheet, door: &Door) {

@@ -42,8 +42,8 @@ pub(crate) struct Live {
     walking: FxHashMap<TokenId, Walking>,
     foreseen: FxHashMap<TokenId, Foreseen>,
     strides: u64,
-    /// By picture, and by how often it has been halved.
-    pictures: FxHashMap<(PictureId, u32), Arc<RgbaImage>>,
+    /// By picture, by how often it has been halved, and by whether it is faded.
+    pictures: FxHashMap<(PictureId, u32, bool), Arc<RgbaImage>>,
 }
 
 impl Live {
@@ -254,8 +254,13 @@ impl Live {
 
     /// A picture, premultiplied, at between one and two of its pixels to each of `width`. `None` until it
     /// has come from a host.
-    pub(super) fn picture(&mut self, id: PictureId, width: f32) -> Result<Option<Arc<RgbaImage>>, Refusal> {
-        if !self.pictures.contains_key(&(id, 0)) {
+    pub(super) fn picture(
+        &mut self,
+        id: PictureId,
+        width: f32,
+        is_faded: bool,
+    ) -> Result<Option<Arc<RgbaImage>>, Refusal> {
+        if !self.pictures.contains_key(&(id, 0, false)) {
             if self.pictures.values().map(|picture| picture.len()).sum::<usize>() > PICTURE_BUDGET {
                 self.pictures.clear();
             }
@@ -266,14 +271,16 @@ impl Live {
             self.lacks_pictures |= whole.is_none();
             let Some(mut whole) = whole else { return Ok(None) };
             whole.pixels_mut().for_each(|pixel| farscroll_world::premultiply(&mut pixel.0));
-            self.pictures.insert((id, 0), Arc::new(whole));
+            self.pictures.insert((id, 0, false), Arc::new(whole));
         }
-        let whole = Arc::clone(&self.pictures[&(id, 0)]);
+        let whole = Arc::clone(&self.pictures[&(id, 0, false)]);
         let level = ((whole.width() as f32 / width.max(1.0)) as u32).max(1).ilog2();
         let halved = || {
             let [width, height] = [whole.width(), whole.height()].map(|side| (side >> level).max(1));
-            Arc::new(image::imageops::thumbnail(&*whole, width, height))
+            let mut small = image::imageops::thumbnail(&*whole, width, height);
+            small.iter_mut().filter(|_| is_faded).for_each(|level| *level /= 4);
+            Arc::new(small)
         };
-        Ok(Some(Arc::clone(self.pictures.entry((id, level)).or_insert_with(halved))))
+        Ok(Some(Arc::clone(self.pictures.entry((id, level, is_faded)).or_insert_with(halved))))
     }
 }

@@ -6,6 +6,7 @@ mod live;
 mod memory;
 mod overlays;
 mod paths;
+mod props;
 mod shade;
 mod tokens;
 mod walking;
@@ -18,6 +19,7 @@ use farscroll_table::{Audience, Grid, Knowledge, MapId, Overlay, OverlayId, Refu
 use farscroll_world::{Camera, Door, Light, Outline, Rect, Segment, Vision, is_dark, limits};
 use glam::DVec2;
 
+pub(crate) use ground::is_painted_in;
 pub(crate) use live::Live;
 pub(crate) use paths::{Asked, last_square, pace_colour};
 pub(crate) use whereabouts::Whereabouts;
@@ -27,8 +29,6 @@ use crate::stage::{Frame, Shot, Stage};
 use memory::Memory;
 use shade::Look;
 
-/// The floor of a map that has no art.
-const BARE_GROUND: [u8; 3] = [176, 170, 156];
 /// A GM's view wider than this, in square squares, is drawn without its lights.
 const WIDEST_LIT_VIEW: f64 = 320.0 * 200.0;
 const WHITE: Colour = [255; 4];
@@ -41,6 +41,8 @@ pub enum Viewpoint {
     Of(Audience),
     /// What could be seen from a point, by one who remembers nothing.
     Eye(DVec2),
+    /// The ground as another tabletop would have it: no light, fog or tokens, and nothing hidden.
+    Ground,
 }
 
 /// What a hand is in the middle of.
@@ -152,7 +154,7 @@ impl Lens {
     pub(crate) fn audience(&self) -> Audience {
         match self.viewpoint {
             Viewpoint::Of(audience) => audience,
-            Viewpoint::Eye(_) => Audience::Player(farscroll_table::PlayerId(0)),
+            Viewpoint::Eye(_) | Viewpoint::Ground => Audience::Player(farscroll_table::PlayerId(0)),
         }
     }
 
@@ -163,7 +165,7 @@ impl Lens {
     fn vision(&self, live: &mut Live, in_view: Rect) -> Result<Vision, Refusal> {
         let (poses, table) = (live.eye_poses(self.map)?, &mut live.known);
         let mut eyes = match self.viewpoint {
-            Viewpoint::Of(Audience::Gm) => Vec::new(),
+            Viewpoint::Of(Audience::Gm) | Viewpoint::Ground => Vec::new(),
             Viewpoint::Of(audience) => table.eyes(self.map, audience, &poses)?,
             Viewpoint::Eye(at) => vec![table.eye(self.map, at, limits::RANGE, 0.0)?],
         };
@@ -186,6 +188,9 @@ impl Lens {
         hand: &Hand,
     ) -> Result<Frame, Refusal> {
         let (camera, audience) = (shot.camera, self.audience());
+        if self.viewpoint == Viewpoint::Ground {
+            return ground::alone(live, stage, self.map, shot);
+        }
         let is_gm = audience == Audience::Gm;
         // A large token shows while its centre is still off the screen.
         let largest = live.known.game().tokens_on(self.map).map(|(_, token)| token.size).fold(1.0, f64::max);
@@ -202,8 +207,7 @@ impl Lens {
         let mut frame =
             stage.frame(&Shot { overlays, ..*shot }, Some(self.memory.to_load()).filter(|_| !is_gm), false);
         frame.hides_overlays &= shot.overlays != Overlays::default();
-        let is_bare = stage.land().is_open_ground() || stage.land().px_per_square().is_none();
-        frame.picture.backdrop = frame.picture.backdrop.or(is_bare.then_some(BARE_GROUND));
+        let is_bare = ground::lay_bare(stage.land(), &mut frame.picture);
 
         let made_from = (camera, live.version(), hand.shows_fog);
         let light = ambient_light(&mut *live.known, self.map, vision.ambient)?;
@@ -212,7 +216,7 @@ impl Lens {
                 let look = match self.viewpoint {
                     Viewpoint::Of(Audience::Gm) => Look::Gm(Some(explored).filter(|_| hand.shows_fog)),
                     Viewpoint::Of(_) => Look::Player(Some(explored)),
-                    Viewpoint::Eye(_) => Look::Player(None),
+                    Viewpoint::Eye(_) | Viewpoint::Ground => Look::Player(None),
                 };
                 self.shade = Some((made_from, Arc::new(shade::build(&camera, &vision, light, look))));
             }

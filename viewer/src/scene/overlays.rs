@@ -5,14 +5,14 @@ use farscroll_table::{Audience, MapId, Overlay, OverlayId, Refusal, Shape, short
 use farscroll_world::{Mask, Rect, Segment};
 use glam::DVec2;
 
-use super::{CHOSEN, CLEAR, Hand, Live, Sheet, Sketch, WHITE, disc, with_alpha};
+use super::{CHOSEN, CLEAR, Hand, Live, Sheet, Sketch, WHITE, disc, props, with_alpha};
 use crate::overlay::CASING;
 
 const BLOCKED: Colour = [255, 92, 80, 255];
 /// Letters of a note that show under its pin. Its tooltip has the rest.
 const NOTE_START: usize = 22;
 
-/// Returns those drawn, back to front.
+/// Returns those that can be picked up, back to front.
 pub(super) fn draw(
     sheet: &mut Sheet,
     live: &mut Live,
@@ -26,17 +26,11 @@ pub(super) fn draw(
         .overlays(live.known.game(), map, explored)
         .filter(|(_, overlay)| overlay.bounds().touches(in_view));
     let mut known: Vec<(OverlayId, Overlay)> = known.map(|(id, overlay)| (id, overlay.clone())).collect();
-    known.sort_by_key(|(_, overlay)| match overlay.shape {
-        Shape::Prop { .. } | Shape::Terrain { .. } => 0,
-        Shape::Note { .. } | Shape::Sound { .. } => 2,
-        _ => 1,
-    });
+    known.sort_by_key(|(_, overlay)| rank(overlay));
+    let faded =
+        props::faded(sheet, live, (map, audience), known.iter().map(|(_, overlay)| overlay), hand.tokens)?;
     for (id, overlay) in &known {
-        if let (&Shape::Prop { picture, size, .. }, &[a, b, c, d]) = (&overlay.shape, &overlay.points()[..]) {
-            let (image, corners) =
-                (live.picture(picture, sheet.pixels(size.x))?, [a, b, c, d].map(|corner| sheet.at(corner)));
-            sheet.picture.ground.extend(image.map(|image| Mark::Picture { image, corners }));
-        }
+        props::draw(sheet, live, overlay, &faded)?;
         let marks = marks(sheet, overlay);
         // Players get drawings and terrain under the fog, so that none shows on ground that they have not seen.
         let is_on_top = audience == Audience::Gm
@@ -46,10 +40,20 @@ pub(super) fn draw(
             frame(sheet, overlay.bounds(), CLEAR);
         }
     }
-    Ok(known.into_iter().map(|(id, _)| id).collect())
+    Ok(known.into_iter().filter(|(_, overlay)| !props::is_scenery(overlay)).map(|(id, _)| id).collect())
 }
 
-fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
+/// Those of the lowest rank are drawn first.
+pub(super) fn rank(overlay: &Overlay) -> (u8, u32) {
+    match overlay.shape {
+        Shape::Prop { order, overhead, .. } => (u8::from(overhead), order.unwrap_or(u32::MAX)),
+        Shape::Terrain { .. } => (0, u32::MAX),
+        Shape::Note { .. } | Shape::Sound { .. } => (3, 0),
+        _ => (2, 0),
+    }
+}
+
+pub(super) fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
     let (centre, line) = (sheet.at(overlay.at), 2.0 * sheet.scale);
     let points: Vec<DVec2> = overlay.points().into_iter().map(|point| sheet.at(point)).collect();
     let [fill, edge] =

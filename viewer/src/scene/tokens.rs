@@ -100,7 +100,9 @@ fn body(
     ));
     if let Some(picture) = picture {
         let corners = Rect::about(centre, (radius - rim_width).into()).corners();
-        marks.extend(live.picture(picture, 2.0 * radius)?.map(|image| Mark::Picture { image, corners }));
+        marks.extend(
+            live.picture(picture, 2.0 * radius, false)?.map(|image| Mark::Picture { image, corners }),
+        );
         marks.extend(hidden.then(|| disc(centre, radius, 0.0, [16, 17, 20, 140], DARK)));
     }
     Ok(())

@@ -18,9 +18,9 @@ use std::sync::{Arc, OnceLock};
 use rawzip::{FileReader, ReaderAt};
 
 pub use entry::TileFormat;
-pub use manifest::{Lighting, Manifest};
+pub use manifest::{Lighting, Manifest, Scale, Storey};
 pub use summary::Summary;
-pub use text::parse as parse_ron;
+pub use text::{parse as parse_ron, print as print_ron};
 pub use writer::{EncodedTile, PackWriter};
 
 use crate::{ArtId, Chunk, ChunkId, Error, Fault, Geomorph, Map, TileImage, TileKey};
@@ -196,8 +196,13 @@ impl Pack {
 fn parse_chunk(bytes: &[u8], manifest: &Manifest) -> Result<Chunk, Fault> {
     let chunk: Chunk = text::parse(bytes)?;
     chunk.check()?;
-    if let Some(ground) = chunk.ground {
-        ground.art.check(manifest.arts.len(), "it")?;
+    for art in chunk
+        .ground
+        .map(|ground| ground.art)
+        .into_iter()
+        .chain(chunk.extras.iter().filter_map(crate::Extra::art))
+    {
+        art.check(manifest.arts.len(), "it")?;
     }
     for id in chunk.neighbours.iter().chain(chunk.exits.iter().flat_map(|exit| &exit.leads_to)) {
         id.check(manifest.chunks as usize, "it")?;

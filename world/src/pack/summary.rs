@@ -1,15 +1,17 @@
 //! A pack's totals.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::{ChunkId, DoorKind, Error, Pack};
+use crate::{ChunkId, DoorKind, Error, Pack, Storey};
 
 /// Lengths are in squares. Walls, doors and lights count once for each placement of their chunk.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Summary {
     pub title: String,
+    pub author: Option<String>,
+    pub licence: Option<String>,
     pub format: u32,
     pub chunks: u32,
     pub placements: usize,
@@ -17,11 +19,16 @@ pub struct Summary {
     pub bounds: [f64; 4],
     pub px_per_square: Option<f64>,
     pub grid_assumed: bool,
+    pub gridless: bool,
+    pub layers: Vec<Storey>,
     pub wall_length: f64,
     /// Windows included.
     pub doors: usize,
     pub windows: usize,
+    pub secret_doors: usize,
     pub lights: usize,
+    /// How many there are of each kind.
+    pub extras: BTreeMap<&'static str, usize>,
     pub tags: BTreeSet<String>,
 }
 
@@ -32,6 +39,10 @@ impl Pack {
         let (corner, size) = (layer.bounds().min, layer.bounds().size());
         let mut summary = Summary {
             title: manifest.title.clone(),
+            author: manifest.author.clone(),
+            licence: manifest.licence.clone(),
+            gridless: manifest.gridless,
+            layers: manifest.layers.clone(),
             format: manifest.format,
             chunks: manifest.chunks,
             placements: layer.placements().len(),
@@ -52,6 +63,12 @@ impl Pack {
             summary.wall_length += walls.map(|wall| wall.segment().length()).sum::<f64>() * uses as f64;
             summary.doors += chunk.doors.len() * uses;
             summary.windows += chunk.doors.iter().filter(|door| door.kind == DoorKind::Window).count() * uses;
+            summary.secret_doors +=
+                chunk.doors.iter().filter(|door| door.kind == DoorKind::Secret).count() * uses;
+            chunk
+                .extras
+                .iter()
+                .for_each(|extra| *summary.extras.entry(extra.thing.kind()).or_default() += uses);
             summary.lights += chunk.lights.len() * uses;
             summary.tags.extend(chunk.tags);
         }

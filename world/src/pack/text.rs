@@ -20,7 +20,7 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
 }
 
 /// Values nested deeper than `depth` stay on one line.
-pub(super) fn print(value: &impl Serialize, depth: usize) -> io::Result<String> {
+pub fn print(value: &impl Serialize, depth: usize) -> io::Result<String> {
     let style = PrettyConfig::new().depth_limit(depth).new_line("\n").indentor("  ");
     Ok(options().to_string_pretty(value, style).map_err(io::Error::other)? + "\n")
 }

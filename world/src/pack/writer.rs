@@ -51,20 +51,9 @@ impl<W: Write> PackWriter<W> {
         }
     }
 
-    pub fn set_lighting(&mut self, lighting: crate::Lighting) {
-        self.manifest.lighting = lighting;
-    }
-
-    pub fn set_backdrop(&mut self, colour: [u8; 3]) {
-        self.manifest.backdrop = Some(colour);
-    }
-
-    pub fn mark_as_set(&mut self) {
-        self.manifest.is_set = true;
-    }
-
-    pub fn mark_grid_assumed(&mut self) {
-        self.manifest.grid_assumed = true;
+    /// The count of chunks, and the arts' sizes, must stay as they are.
+    pub fn manifest_mut(&mut self) -> &mut Manifest {
+        &mut self.manifest
     }
 
     /// Declares a picture, whose tiles may then be added in any order.
@@ -98,6 +87,7 @@ impl<W: Write> PackWriter<W> {
         self.heads.push(chunk.head(span.length as usize));
         self.chunk_spans.push(span);
         self.manifest.chunks += 1;
+        self.manifest.has_extras |= !chunk.extras.is_empty();
         Ok(id)
     }
 

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub use fan::Fan;
+pub use noding::{Pieces, split as split_at_crossings};
 pub use passage::GRAZE;
 
 use crate::cache::Memo;

@@ -11,11 +11,11 @@ use rustc_hash::FxHashSet;
 
 pub(super) const MOST_POINTS: usize = 1_000_000;
 
-pub(super) struct Pieces {
+pub struct Pieces {
     /// All different. They include the corners of the cell.
-    pub(super) points: Vec<I64Vec2>,
+    pub points: Vec<I64Vec2>,
     /// The ends of each piece in its segment's direction, and which segment that is.
-    pub(super) pieces: Vec<([usize; 2], usize)>,
+    pub pieces: Vec<([usize; 2], usize)>,
 }
 
 fn bounds([from, to]: [I64Vec2; 2]) -> AABB<[i64; 2]> {
@@ -23,7 +23,7 @@ fn bounds([from, to]: [I64Vec2; 2]) -> AABB<[i64; 2]> {
 }
 
 /// Segments lie between the origin and `size`. `None` if there are too many points.
-pub(super) fn split(segments: &[[I64Vec2; 2]], size: I64Vec2) -> Option<Pieces> {
+pub fn split(segments: &[[I64Vec2; 2]], size: I64Vec2) -> Option<Pieces> {
     let corners = [I64Vec2::ZERO, size.with_y(0), size, size.with_x(0)];
     let mut hot: FxHashSet<I64Vec2> = segments.iter().flatten().copied().chain(corners).collect();
     let distinct: FxHashSet<[I64Vec2; 2]> = segments.iter().copied().collect();

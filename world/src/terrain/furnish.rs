@@ -118,5 +118,5 @@ fn door(grid: &Grid, square: IVec2, prop: Prop, open: &Bitmap) -> Option<Door> {
         };
         tidy(middle + side.as_dvec2() * (0.5 + depth))
     });
-    Some(Door { id: LocalId(0), from, to, kind, state, drawn: true })
+    Some(Door { kind, state, drawn: true, ..Door::new(from, to) })
 }

@@ -73,6 +73,12 @@ pub(super) fn maps(play: &mut Play, ui: &mut Ui) {
                 ui.colored_label(crate::panels::ERROR, "Its pack is missing, or has changed.");
                 return;
             }
+            let scenery = play.live.known.table_mut().and_then(|table| table.scenery(id).ok());
+            if let Some(text) =
+                scenery.and_then(|scenery| crate::panels::credit(scenery.land().pack()?.manifest()))
+            {
+                ui.add(egui::Label::new(RichText::new(text).weak()).wrap());
+            }
             ui.weak(if has_party { "Players are here." } else { "No player is here." });
             let (label, travellers) = match Some(id) == here {
                 true => ("Bring the party here", &party),

@@ -242,7 +242,7 @@ fn bar(play: &mut Play, ui: &mut Ui) {
             "{} copy",
             table.path().and_then(|path| path.file_stem()).unwrap_or_default().to_string_lossy()
         );
-        let path = keep::free_game_path(table.folder(), &stem);
+        let path = keep::free_path(table.folder(), &stem, "fsgame");
         play.ask(Prompt::for_game_file("Save a copy of the game as", "Save", &path), |file| {
             format!("save copy {}", quoted(file))
         });

@@ -1,25 +1,31 @@
 //! The viewer's state, and what each action does to it. It needs no window.
 
+mod files;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use farscroll_chunker::Options;
 use farscroll_link::Invite;
-use farscroll_table::{Knowledge, Person, Table, quoted};
+use farscroll_table::{Knowledge, Table};
 use farscroll_world::{Camera, Pack};
 use glam::UVec2;
 
 use crate::controls::{self, Controls, Grab};
-use crate::dialog::{Answer, Picker, Prompt};
+use crate::dialog::{Picker, Prompt};
+use crate::export::Exporting;
 use crate::joining::{self, Joining, Outcome};
-use crate::opening::{self, Opened, Opening};
+use crate::opening::{self, Opened};
 use crate::play::Play;
+use crate::question::Question;
 use crate::rig::native_zoom;
 use crate::scene::{Hand, Whereabouts};
 use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
-use crate::{Error, Overlays, builtin, builtin_labyrinth, importer, keep, panels};
+use crate::task::Task;
+use crate::workshop::Workshop;
+use crate::{Error, Overlays, builtin, builtin_labyrinth, importer, panels};
 
 const MOST_NOTICES: usize = 4;
 
@@ -38,6 +44,7 @@ pub struct Launch {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     Open,
+    Export,
     StartGame,
     Host,
     Join,
@@ -56,6 +63,7 @@ pub(crate) enum Switch {
     Grid,
     Walls,
     Chunks,
+    Cuts,
     Figures,
 }
 
@@ -78,7 +86,12 @@ pub struct App {
     /// `None` in a game.
     origin: Option<Origin>,
     pub(crate) play: Option<Play>,
-    pub(crate) opening: Option<Opening>,
+    /// With how the file is being read.
+    pub(crate) opening: Option<(Task<Opened>, Options)>,
+    question: Option<Question>,
+    /// For a raw map that is being viewed.
+    workshop: Option<Workshop>,
+    exporting: Option<Exporting>,
     /// The view that the command line asked for, while its file is being opened.
     launching: Option<Framing>,
     /// Why that file could not be opened, which ends the program.
@@ -116,7 +129,7 @@ impl App {
             }
             Some(path) => {
                 (app.opening, app.launching) =
-                    (Some(Opening::start(path, import, None, ui.clone())), Some(framing))
+                    (Some((opening::start(path, import.clone(), None, ui), import)), Some(framing))
             }
         }
         Ok(app)
@@ -136,6 +149,9 @@ impl App {
             origin: None,
             play: None,
             opening: None,
+            question: None,
+            workshop: None,
+            exporting: None,
             launching: None,
             launch_failure: None,
             picker: None,
@@ -168,14 +184,14 @@ impl App {
         for note in notes {
             self.notify(format!("{}: {note}", pack.manifest().title), false);
         }
-        self.play = None;
+        (self.play, self.workshop) = (None, None);
         (self.showing, self.origin) =
             (Some(Showing::new(&self.ui, Arc::new(pack.into()), framing, self.screen)), origin);
     }
 
     pub(crate) fn play(&mut self, game: impl Into<Whereabouts>, framing: Framing) {
         self.notices.clear();
-        self.showing = None;
+        (self.showing, self.workshop) = (None, None);
         self.play
             .insert(Play::new(&self.ui, game.into(), framing))
             .follow_the_game(&mut self.showing, self.screen);
@@ -234,6 +250,7 @@ impl App {
         match switch {
             Switch::Chunks if self.is_joined() => false,
             Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
+            Switch::Cuts => self.workshop.is_some(),
             Switch::Grid | Switch::Figures => true,
         }
     }
@@ -244,6 +261,7 @@ impl App {
             _ if !self.offers(switch) => false,
             Switch::Walls => self.overlays.walls,
             Switch::Chunks => self.overlays.chunks,
+            Switch::Cuts => self.workshop.as_ref().is_some_and(|workshop| workshop.is_shown),
             Switch::Figures => self.shows_figures,
         }
     }
@@ -263,8 +281,14 @@ impl App {
     /// Sets the size of the map's view, in physical pixels.
     pub(crate) fn resize(&mut self, screen: UVec2) {
         self.screen = screen.max(UVec2::ONE);
+        let covered = if self.is_on(Switch::Cuts) {
+            ((crate::workshop::WIDTH + 30.0) * self.ui.pixels_per_point()) as u32
+        } else {
+            0
+        };
         if let Some(Showing { stage, rig, .. }) = &mut self.showing {
             rig.resize(stage.land(), self.screen);
+            rig.covered = covered;
         }
     }
 
@@ -275,9 +299,16 @@ impl App {
         self.follow_joining(ui.ctx());
         self.follow_files(ui.ctx());
         self.follow_start(ui.ctx());
+        self.follow_export(ui.ctx());
         let map = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("map"), egui::Sense::DRAG);
         let mut actions = panels::show(self, &map);
-        let grab = self.play.as_ref().map_or(Grab::ALL, Play::grab);
+        self.follow_workshop(&map);
+        let grab = self
+            .play
+            .as_ref()
+            .map(Play::grab)
+            .or(self.workshop.as_ref().map(Workshop::grab))
+            .unwrap_or(Grab::ALL);
         if let Some(play) = &mut self.play {
             play.update(&map, &mut self.showing, self.screen);
             actions.extend(std::mem::take(&mut play.wants_a_map).then_some(Action::Open));
@@ -297,19 +328,12 @@ impl App {
         let is_home = action == Action::GoHome && self.play.as_mut().is_some_and(Play::go_home);
         match (action, &mut self.showing) {
             (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
-            (Action::StartGame, Some(_)) => {
-                let beside = self
-                    .origin
-                    .as_ref()
-                    .and_then(|origin| Some(origin.file.canonicalize().ok()?.parent()?.to_owned()));
-                let folder = beside.or_else(dirs::document_dir).or_else(dirs::home_dir).unwrap_or_default();
-                let stem = keep::file_stem(&self.title().unwrap_or_default());
-                let path = keep::free_game_path(&folder, &stem);
-                self.starting = Some(Prompt::for_game_file(
-                    "The game saves itself as you play, in this file",
-                    if self.is_unsaved() { "Save" } else { "Start" },
-                    &path,
-                ));
+            (Action::StartGame, Some(_)) => self.ask_for_game_file(),
+            (Action::Export, Some(_)) => {
+                self.ask_for_export().unwrap_or_else(|error| self.notify(error.to_string(), true))
+            }
+            (Action::Toggle(Switch::Cuts), _) => {
+                self.workshop.iter_mut().for_each(|workshop| workshop.is_shown ^= true)
             }
             (Action::Host, _) => self.play.iter_mut().for_each(|play| {
                 if play.live.known.host().is_some() { play.show_players() } else { play.host() }
@@ -340,103 +364,9 @@ impl App {
             Outcome::Waiting => return,
             Outcome::Cancelled => {}
             Outcome::Joined(guest) => self.play(*guest, Framing::default()),
-            Outcome::Pack(url) => self.open(url, ui),
+            Outcome::Pack(url) => self.open(url, Options::default(), ui),
         }
         self.joining = None;
-    }
-
-    fn follow_start(&mut self, ui: &egui::Context) {
-        let Some(mut prompt) = self.starting.take() else { return };
-        match prompt.show(ui) {
-            Answer::Waiting => {}
-            Answer::Cancelled => return,
-            Answer::Given(path) => match self.start_game(Path::new(&path)) {
-                Ok(()) => return,
-                Err(error) => prompt.trouble = Some(error.to_string()),
-            },
-        }
-        self.starting = Some(prompt);
-    }
-
-    /// On the map that is being viewed, or from the game that has no file yet.
-    fn start_game(&mut self, path: &Path) -> Result<(), Error> {
-        if let Some(play) = &mut self.play
-            && let Some(table) = play.live.known.table_mut()
-        {
-            table.run(Person::Gm, &format!("save copy {}", quoted(&path.to_string_lossy()))).outcome?;
-            play.go_on_in(Table::open(path, importer)?);
-            return Ok(());
-        }
-        Table::create(
-            path,
-            &Vec::from_iter(self.origin.as_ref().map(|origin| origin.pack.clone())),
-            importer,
-        )?;
-        let camera = self.camera();
-        let framing = Framing {
-            centre: camera.map(|c| c.centre),
-            zoom: camera.map(|c| c.zoom),
-            overlays: self.overlays,
-        };
-        self.play(Table::open(path, importer)?, framing);
-        Ok(())
-    }
-
-    fn open(&mut self, path: PathBuf, ui: &egui::Context) {
-        if self.is_joined() {
-            return self.notify("Leave this game before opening anything else.".to_owned(), false);
-        }
-        self.act(Action::CancelOpening);
-        let is_open = self
-            .table()
-            .and_then(Table::path)
-            .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
-        match farscroll_table::is_game(&path).then(|| Table::open(&path, importer)) {
-            _ if is_open => {}
-            Some(Ok(table)) => self.play(table, Framing::default()),
-            Some(Err(error)) => self.notify(error.to_string(), true),
-            None => {
-                let folder =
-                    self.table().filter(|_| !self.is_unsaved()).map(|table| table.folder().to_owned());
-                self.opening = Some(Opening::start(path, Options::default(), folder, ui.clone()));
-            }
-        }
-    }
-
-    /// Opens what was dropped or chosen, and shows what has finished opening. In a game, a map is
-    /// added to it; but it takes the place of the built-in labyrinth, if that has only been walked in.
-    fn follow_files(&mut self, ui: &egui::Context) {
-        let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        let chosen = self.picker.as_ref().and_then(Picker::answer);
-        if chosen.is_some() {
-            self.picker = None;
-        }
-        if let Some(path) = dropped.or(chosen.flatten()) {
-            self.open(path, ui);
-        }
-        let Some(opened) = self.opening.as_ref().and_then(Opening::finished) else { return };
-        let file = self.opening.take().map(|opening| opening.path.clone()).unwrap_or_default();
-        self.notices.clear();
-        match (opened, self.launching.take()) {
-            (Ok(Opened { pack, path, notes }), framing) => {
-                match self.play.as_mut().filter(|play| play.is_worth_keeping()) {
-                    Some(play) => {
-                        play.add_map(&path);
-                        play.notices.extend(
-                            notes.iter().map(|note| (format!("{}: {note}", pack.manifest().title), false)),
-                        );
-                    }
-                    None => self.show(
-                        pack.into(),
-                        Some(Origin { file, pack: path }),
-                        notes,
-                        framing.unwrap_or_default(),
-                    ),
-                }
-            }
-            (Err(error), Some(_)) => self.launch_failure = Some(error),
-            (Err(error), None) => self.notify(error.to_string(), true),
-        }
     }
 
     pub(crate) fn shot(&self) -> Option<Shot> {
@@ -464,6 +394,10 @@ impl App {
             })
             .unwrap_or_default();
         frame.picture.size = self.screen;
+        if let Some((workshop, shot)) = self.workshop.as_ref().filter(|workshop| workshop.is_shown).zip(shot)
+        {
+            frame.hides_overlays |= !workshop.draw(&shot.camera, shot.display_scale, &mut frame.picture);
+        }
         self.pending = frame.pending;
         for damage in frame.damage.drain(..) {
             tracing::warn!("{damage}");

@@ -1,9 +1,13 @@
-//! The size of a square, from a picture's file name.
+//! The size of a square, from a picture's file name or from the lines drawn on it.
+
+mod lines;
 
 use std::sync::LazyLock;
 
 use glam::{DVec2, dvec2};
 use regex_lite::Regex;
+
+pub(crate) use lines::{Lines, Steps};
 
 /// For a picture that tells nothing. It is Foundry's default.
 pub(crate) const ASSUMED_PX_PER_SQUARE: f64 = 100.0;
@@ -47,11 +51,11 @@ pub(crate) fn count_in_name(name: &str) -> Option<&str> {
     SQUARES.find(name).map(|found| found.as_str())
 }
 
-/// What to tell the user of a map whose grid was assumed. `why` is a clause, or empty.
+/// What to tell the user of a picture that has no grid. `why` is a clause, or empty.
 pub fn assumed_grid_note(px_per_square: f64, why: &str) -> String {
     format!(
-        "assumed {px_per_square} px to a square{why}. To change that, put the map's size in squares in its name, \
-         as in cave-22x30.jpg, or chunk it with --grid PX."
+        "found no grid drawn on it{why}. Tokens will not snap, and {px_per_square} px count as a square. To give it a \
+         grid, align one in the window, chunk it with --grid PX, or put its squares in its name, as in cave-22x30.jpg."
     )
 }
 

@@ -1,6 +1,7 @@
 //! Measures Farscroll beside its peers in one run, and prints a Markdown table. `scripts/bench`
 //! prepares the inputs and runs it; `docs/performance.md` gives the method.
 
+mod creating;
 mod crowd;
 mod floor;
 mod hosting;
@@ -33,6 +34,9 @@ fn main() -> Result<()> {
     println!("| What | Farscroll | Beside it | Ratio | Target |\n|---|---|---|---|---|");
     if is_asked("slicing") {
         slicing::run(&bench)?;
+    }
+    if is_asked("creating") {
+        creating::run(&bench)?;
     }
     if is_asked("viewing") {
         viewing::run(&bench)?;

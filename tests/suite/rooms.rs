@@ -208,7 +208,7 @@ fn a_player_is_told_of_no_room_that_they_are_not_near() {
             )
             .unwrap()
         };
-        let outlines: Vec<Outline> = alice.events(0, "plot").into_iter().map(outline).collect();
+        let outlines: Vec<Outline> = alice.events(0, "ground").into_iter().map(outline).collect();
         [(3.0, 3.0), (15.0, 5.5), (24.0, 6.0), (7.0, 7.0), (10.0, 16.0)]
             .map(|at| outlines.iter().any(|outline| outline.contains(at.into())))
     };

@@ -16,6 +16,9 @@ const MOST_BANDS: usize = 32;
 const NARROWEST_BAND: usize = 128;
 const SAMPLED: usize = 64;
 const PITCHES: std::ops::RangeInclusive<f64> = 6.0..=1000.0;
+/// A JPEG's blocks look like a grid that is finer than this. One is looked for only so that a multiple of it is
+/// not taken.
+const FINEST: f64 = 12.0;
 const FEWEST_SQUARES: f64 = 3.5;
 /// The share of places where a line must show, and how much less than the best pitch's a finer one's may be.
 const LEAST_COVER: f64 = 0.86;
@@ -104,7 +107,14 @@ impl Steps {
             .filter_map(judge)
             .collect();
         let least = judged.iter().map(|(cover, _)| cover - COVER_SLACK).fold(LEAST_COVER, f64::max);
-        let (_, combs) = judged.into_iter().find(|&(cover, _)| cover >= least)?;
+        let covered = judged.into_iter().filter(|&(cover, _)| cover >= least).map(|(_, combs)| combs);
+        // Most of the places of a comb that is a part of the true one have no line.
+        let strength = |[x, y]: &[Comb; 2]| x.strength.min(y.strength);
+        let strongest = covered.clone().map(|combs| strength(&combs)).reduce(f32::max)?;
+        let combs = covered
+            .clone()
+            .find(|combs| strength(combs) >= 0.5 * strongest)
+            .filter(|[x, _]| x.pitch >= FINEST - 0.1)?;
         let fits = [0, 1].map(|axis| axes[axis].fit(&combs[axis]));
         Some(settle(fits, self.size.as_dvec2()))
     }
@@ -125,6 +135,8 @@ struct Comb {
     reach: usize,
     /// 1 for dark lines, and -1 for pale ones.
     sign: f32,
+    /// That of its middling line.
+    strength: f32,
     cover: f64,
 }
 
@@ -194,21 +206,26 @@ impl Axis {
                 .bands
                 .iter()
                 .flat_map(|band| (0..band.len()).step_by(7).map(|at| ridge(band, at, reach).abs()));
-            // Where the lines are close, half of the picture is on one or beside it; but a JPEG's blocks look like
-            // faint ones.
-            let (share, least) = if pitch < 16.0 { (0.4, 1.0) } else { (1.0, 0.05) };
-            let noise = median(usual.collect()) * share + least;
+            // Where the lines are close, half of the picture is on one or beside it.
+            let noise = median(usual.collect()) * if pitch < 16.0 { 0.4 } else { 1.0 } + 0.05;
             for _ in 0..TRIED {
                 let Some(&(first, strength)) = firsts.first() else { break };
-                let comb = Comb { pitch, first, reach, sign: strength.signum(), cover: 0.0 };
-                combs.push((Comb { cover: self.cover(&comb, noise), ..comb }, strength.abs()));
+                let comb = Comb {
+                    pitch,
+                    first,
+                    reach,
+                    sign: strength.signum(),
+                    strength: strength.abs(),
+                    cover: 0.0,
+                };
+                combs.push(Comb { cover: self.cover(&comb, noise), ..comb });
                 firsts.retain(|(other, _)| (1.0..pitch - 1.0).contains(&(other - first).abs()));
             }
         }
         // A line's flanks look like fainter lines of the other shade.
-        let best = combs.iter().map(|(comb, _)| comb.cover).reduce(f64::max)?;
-        combs.retain(|(comb, _)| comb.cover >= best - COVER_SLACK / 2.0);
-        combs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(comb, _)| comb)
+        let best = combs.iter().map(|comb| comb.cover).reduce(f64::max)?;
+        combs.retain(|comb| comb.cover >= best - COVER_SLACK / 2.0);
+        combs.into_iter().max_by(|a, b| a.strength.total_cmp(&b.strength))
     }
 
     /// Blank ground counts for nothing, since many maps have no grid on their rock.

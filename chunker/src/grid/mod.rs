@@ -1,5 +1,6 @@
 //! The size of a square, from a picture's file name or from the lines drawn on it.
 
+mod axis;
 mod lines;
 
 use std::sync::LazyLock;

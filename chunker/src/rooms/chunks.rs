@@ -72,10 +72,11 @@ fn describe(
 ) -> (&'static str, Vec<&'static str>) {
     let perimeter: f64 = Outline(outline.0[..1].to_vec()).edges().map(Segment::length).sum();
     let open: f64 = exits.iter().filter(|exit| exit.2 == Kind::Open).map(|exit| exit.0.length()).sum();
+    let at_edge: f64 = exits.iter().filter(|exit| exit.1.is_none()).map(|exit| exit.0.length()).sum();
     let ways: BTreeSet<Option<usize>> = exits.iter().map(|exit| exit.1).collect();
     let shape = match () {
         () if exits.is_empty() => "solid",
-        () if open > 0.4 * perimeter => "open",
+        () if open > 0.7 * perimeter || at_edge > 0.2 * perimeter => "open",
         () if 2.0 * area / perimeter <= WIDEST_CORRIDOR && perimeter * perimeter >= 24.0 * area => "corridor",
         () => "room",
     };

@@ -134,7 +134,11 @@ impl Art {
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        let (size, most) = (self.size, limits::ART_SIDE);
+        self.check_within(limits::ART_SIDE)
+    }
+
+    pub(crate) fn check_within(&self, most: u32) -> Result<(), Fault> {
+        let size = self.size;
         require!(
             size.min_element() > 0 && size.max_element() <= most,
             "art is {}x{} px; a side may be 1 to {most} px",

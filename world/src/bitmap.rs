@@ -149,19 +149,26 @@ impl Bitmap {
     /// The lines between set and clear dots, straightened to within `slack` dots. They end at the
     /// bitmap's border, and never run along it.
     pub fn outlines(&self, slack: f64) -> Vec<Segment> {
+        self.outlines_within(crate::Area::new(IVec2::ZERO, self.size), slack)
+    }
+
+    /// Only those of the set dots in an area, so that areas side by side have each line once between them.
+    pub(crate) fn outlines_within(&self, area: crate::Area, slack: f64) -> Vec<Segment> {
         // A stroke goes from a corner of the lattice, with a set dot on its right.
         let right_of = |corner: IVec2, way: usize| {
             corner + [IVec2::ZERO, IVec2::NEG_X, IVec2::NEG_ONE, IVec2::NEG_Y][way % 4]
         };
         let is_stroke = |corner: IVec2, way: usize| {
             self.get(right_of(corner, way))
+                && area.contains(right_of(corner, way))
                 && self.index(right_of(corner, way + 3)).is_some_and(|left| !self.dots[left])
         };
-        let sides =
-            (0..2).flat_map(|axis| (0..=self.size[axis]).map(move |along| (axis, IVec2::AXES[axis] * along)));
-        let on_border = sides.flat_map(|(axis, at)| [at, at + IVec2::AXES[1 - axis] * self.size]);
+        let sides = (0..2).flat_map(|axis| {
+            (0..=area.size()[axis]).map(move |along| (axis, area.min + IVec2::AXES[axis] * along))
+        });
+        let on_border = sides.flat_map(|(axis, at)| [at, at + IVec2::AXES[1 - axis] * area.size()]);
         // A line that does not start at the border is a ring, and so runs to the right somewhere.
-        let rings = lattice(IVec2::ZERO, self.size).filter(|&at| is_stroke(at, 0)).map(|at| (at, 0));
+        let rings = area.squares().filter(|&at| is_stroke(at, 0)).map(|at| (at, 0));
         let (mut drawn, mut segments) = (vec![0u8; self.dots.len()], Vec::new());
         for (start, way) in on_border.flat_map(|at| (0..4).map(move |way| (at, way))).chain(rings) {
             let (mut points, mut at) = (Vec::new(), start);

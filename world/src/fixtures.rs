@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rustc_hash::FxHashMap;
@@ -50,6 +50,40 @@ impl Fixture {
             Self::Door(door) => door.segment().distance(point),
             Self::Light(light) => light.at.distance(point),
         }
+    }
+
+    /// A mirror swaps left and right, so the ends of a wall are swapped too, and a one-way one faces as it did.
+    pub fn transformed(&self, transform: &DAffine2) -> Self {
+        let moved = |point: DVec2| tidy(transform.transform_point2(point));
+        let ends = |from: DVec2, to: DVec2, has_sides: bool| {
+            if has_sides && transform.matrix2.determinant() < 0.0 { [to, from] } else { [from, to] }
+                .map(moved)
+        };
+        match self {
+            Self::Wall(wall) => {
+                let [from, to] = ends(wall.from, wall.to, true);
+                Self::Wall(Wall { from, to, ..*wall })
+            }
+            Self::Door(door) => {
+                let [from, to] = ends(door.from, door.to, door.shut.one_way);
+                Self::Door(Door { from, to, ..*door })
+            }
+            Self::Light(light) => {
+                let degrees =
+                    |way: DVec2| (way.to_angle().to_degrees() * 1e6).round().rem_euclid(360e6) / 1e6;
+                let turned = |cone: Cone| Cone {
+                    facing: degrees(transform.matrix2 * DVec2::from_angle(cone.facing.to_radians())),
+                    ..cone
+                };
+                Self::Light(Light { at: moved(light.at), cone: light.cone.map(turned), ..*light })
+            }
+        }
+    }
+
+    pub fn id(&self) -> LocalId {
+        let (Self::Wall(Wall { id, .. }) | Self::Door(Door { id, .. }) | Self::Light(Light { id, .. })) =
+            self;
+        *id
     }
 
     /// Where it stands in the way, and of what.
@@ -118,6 +152,9 @@ impl Fixtures {
         if let Some(told) = self.land.told() {
             return told.chunk(id);
         }
+        if let Some(built) = self.land.built() {
+            return Ok(Arc::new(built.chunk()));
+        }
         let (pack, number) = self.land.shelf().find(id);
         self.chunks.get(id, || Ok((Arc::new(pack.chunk(number)?), pack.map().head(number).bytes as usize)))
     }
@@ -133,7 +170,13 @@ impl Fixtures {
         if let Some(told) = self.land.told() {
             return Ok(told.shore(area));
         }
-        let laid_out = self.land.pack().map(|pack| pack.map()).and_then(Map::edge).map(Outline::from);
+        let laid_out = self
+            .land
+            .pack()
+            .map(|pack| pack.map())
+            .and_then(Map::edge)
+            .or(self.land.built().map(|built| built.canvas().rect()))
+            .map(Outline::from);
         if self.land.edge().is_none() || !self.land.has_pieces() {
             return Ok(laid_out.iter().flat_map(Outline::edges).collect());
         }
@@ -167,6 +210,27 @@ impl Fixtures {
             .filter(|(_, fixture)| kind != Kind::Doors || matches!(fixture, Fixture::Door(_)))
             .collect();
         found.sort_by_key(|&(id, _)| id);
+        if let Some(built) = self.land.built() {
+            // What a game has done to a door or a light counts only while the group still has that one.
+            found.retain(|(id, _)| id.placement.is_none());
+            let fixtures = built.fixtures(area, kind == Kind::Lights).into_iter();
+            found.extend(
+                fixtures.filter(|fixture| kind != Kind::Doors || matches!(fixture, Fixture::Door(_))).map(
+                    |fixture| {
+                        let id = FixtureId { placement: Some(built.placed().site), local: fixture.id() };
+                        (
+                            id,
+                            self.own
+                                .get(&id)
+                                .filter(|own| is_same_kind(own, &fixture))
+                                .cloned()
+                                .unwrap_or(fixture),
+                        )
+                    },
+                ),
+            );
+            return Ok(found);
+        }
         let reach = |reach: Reach| if kind == Kind::Lights { reach.lights } else { reach.walls };
         let Some(furthest) = reach(self.land.reach()) else { return Ok(found) };
         for placed in self.land.within(area.grown(furthest + 1e-3))? {
@@ -211,24 +275,9 @@ fn place<'a>(
     kind: Kind,
 ) -> impl Iterator<Item = (LocalId, Fixture)> + use<'a> {
     let transform = placement.world_from_chunk();
-    let moved = move |point: DVec2| tidy(transform.transform_point2(point));
-    // A mirror swaps left and right, so swapping the ends keeps a one-way wall facing as it did.
-    let is_mirrored = transform.matrix2.determinant() < 0.0;
-    let walls = chunk.walls.iter().take_while(move |_| kind == Kind::WallsAndDoors).map(move |wall| {
-        let (from, to) = if is_mirrored { (wall.to, wall.from) } else { (wall.from, wall.to) };
-        (wall.id, Fixture::Wall(Wall { from: moved(from), to: moved(to), ..*wall }))
-    });
-    let doors = (chunk.doors.iter().take_while(move |_| kind != Kind::Lights)).map(move |door| {
-        let (from, to) =
-            if is_mirrored && door.shut.one_way { (door.to, door.from) } else { (door.from, door.to) };
-        (door.id, Fixture::Door(Door { from: moved(from), to: moved(to), ..*door }))
-    });
-    let lights = chunk.lights.iter().take_while(move |_| kind == Kind::Lights).map(move |light| {
-        let turned = |cone: Cone| Cone {
-            facing: (transform.matrix2 * DVec2::from_angle(cone.facing.to_radians())).to_angle().to_degrees(),
-            ..cone
-        };
-        (light.id, Fixture::Light(Light { at: moved(light.at), cone: light.cone.map(turned), ..*light }))
-    });
-    walls.chain(doors).chain(lights)
+    let walls =
+        chunk.walls.iter().take_while(move |_| kind == Kind::WallsAndDoors).cloned().map(Fixture::Wall);
+    let doors = chunk.doors.iter().take_while(move |_| kind != Kind::Lights).cloned().map(Fixture::Door);
+    let lights = chunk.lights.iter().take_while(move |_| kind == Kind::Lights).cloned().map(Fixture::Light);
+    walls.chain(doors).chain(lights).map(move |fixture| (fixture.id(), fixture.transformed(&transform)))
 }

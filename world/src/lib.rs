@@ -2,11 +2,12 @@
 //!
 //! A [`Map`] is a [`Layer`] of placements, each of which puts a [`Chunk`] somewhere, turned or
 //! mirrored. A chunk's ground is a region of some [`Art`], which is stored as a pyramid of tiles.
-//! A [`Pack`] holds all of these in one file. In play, a [`Land`] is a pack's map, chunks laid by hand
-//! or a [`Labyrinth`], and a [`Stream`] keeps the part of it that a [`Camera`] sees in memory.
+//! A [`Pack`] holds all of these in one file. In play, a [`Land`] is a pack's map, chunks laid by hand,
+//! a [`Labyrinth`] or a [`Group`] of layers, and a [`Stream`] keeps the part of it that a [`Camera`] sees in memory.
 //! [`Scenery`] says what its walls let an eye see and a token pass, and a [`Mask`] records ground.
 //! Positions are in squares, with x to the right and y down.
 
+mod area;
 mod art;
 mod bitmap;
 mod cache;
@@ -16,6 +17,7 @@ mod error;
 mod extra;
 mod fixtures;
 mod geometry;
+mod group;
 mod land;
 mod layer;
 pub mod limits;
@@ -31,12 +33,14 @@ mod placeable;
 mod plot;
 mod sight;
 mod spill;
+mod stencil;
 mod stream;
 mod terrain;
 mod thumbnail;
 mod tile;
 mod vision;
 
+pub use area::Area;
 pub use art::{Art, ArtId, TILE_SIDE, TileKey};
 pub use bitmap::{Bitmap, Part, lattice};
 pub use cache::Memo;
@@ -47,6 +51,10 @@ pub use extra::{Extra, Thing};
 pub use fixtures::{Fixture, FixtureId};
 pub use geometry::{Rect, Segment, tidy};
 pub use glam::{DAffine2, DVec2, IVec2, UVec2, dvec2, ivec2, uvec2};
+pub use group::{
+    Built, CellBlock, Content, Group, GroupLayer, Kit, Paint, Placeable, Repainted, Stamp, merge, rejoined,
+};
+pub use land::stitch::without;
 pub use land::{Fetch, Fit, Land, Layout, Looks, Piece, Placed, Shelf, Site, Told, WIDEST_TOLD_VIEW};
 pub use layer::{Layer, Placement, PlacementId};
 pub use map::Map;
@@ -67,9 +75,10 @@ pub use placeable::{Blocks, Cone, Door, DoorKind, DoorState, Light, LocalId, Sto
 pub use plot::{Plot, PlotArt, PlotKey, Spot, Walls, join_walls};
 pub use sight::{Fan, GRAZE, Passing, Pieces, Scenery, Sense, split_at_crossings};
 pub use spill::Spill;
+pub use stencil::{Algebra, Stencil};
 pub use stream::{
     CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
 };
-pub use terrain::{Cell, Cells, PAINTED_PX_PER_SQUARE, Prop, Terrain};
+pub use terrain::{Cell, Cells, Kind, PAINTED_PX_PER_SQUARE, Prop, Skin, Slot, Square, Terrain};
 pub use tile::{GUTTER, TileImage, premultiply};
 pub use vision::{Eye, Glimpse, Lamp, Vision, is_dark};

@@ -17,6 +17,10 @@ pub const GEOMORPHS: u32 = 10_000;
 /// The longest side of a chunk of painted cells, in squares.
 pub const CELLS_SIDE: i32 = 256;
 
+/// The longest side of a group's canvas or of a mask, in squares, and the furthest that either lies from the origin.
+pub const CANVAS_SIDE: i32 = 8192;
+pub const CANVAS_REACH: i32 = 10_000_000;
+
 /// The furthest that a token sees or a light shines, in squares.
 pub const RANGE: f64 = 200.0;
 /// Bytes in one tile's file.

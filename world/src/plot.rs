@@ -39,6 +39,9 @@ pub struct Plot {
     /// The centres of its squares that are slow to cross.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub difficult: Vec<DVec2>,
+    /// On a host, it differs once a group's art there has been painted afresh.
+    #[serde(skip)]
+    pub coat: u32,
 }
 
 /// An art, and how its grid lies in the world.
@@ -151,7 +154,7 @@ impl Fixtures {
     pub(crate) fn spots_within(&self, area: Rect) -> Result<Vec<Spot>, Error> {
         let (land, edge, is_open) = (&self.land, self.land.edge(), self.land.is_open_ground());
         // A pack's layout may leave gaps, and tokens can walk in those.
-        if !is_open && (land.pack().is_none() || land.has_pieces()) {
+        if !is_open && land.built().is_none() && (land.pack().is_none() || land.has_pieces()) {
             return Ok(land.within(area)?.into_iter().map(Spot::from).collect());
         }
         let Some(area) = edge.map_or(Some(area), |edge| edge.overlap(area)) else { return Ok(Vec::new()) };
@@ -159,8 +162,10 @@ impl Fixtures {
         let [first, end] = squares_of(area);
         let whole =
             |square: IVec2| Rect::new((first + square.as_dvec2()) * OPEN_SIDE, DVec2::splat(OPEN_SIDE));
-        let (size, placed) =
-            ((end - first).as_ivec2(), land.within(Rect { min: first * OPEN_SIDE, max: end * OPEN_SIDE })?);
+        let (size, placed) = (
+            (end - first).as_ivec2(),
+            self.chunks_under(Rect { min: first * OPEN_SIDE, max: end * OPEN_SIDE })?,
+        );
         let mut covered = vec![0.0; size.element_product() as usize];
         for chunk in placed.iter().filter(|_| !is_open) {
             let [min, max] =
@@ -187,6 +192,11 @@ impl Fixtures {
             .collect())
     }
 
+    /// A group is told in squares, as open ground is.
+    fn chunks_under(&self, area: Rect) -> Result<Vec<Placed>, Error> {
+        if self.land.built().is_some() { Ok(Vec::new()) } else { self.land.within(area) }
+    }
+
     pub(crate) fn outline_of(&mut self, spot: &Spot) -> Result<Outline, Error> {
         match spot.placed.filter(|placed| !self.land.head(placed.placement.chunk).is_rect) {
             Some(Placed { placement, .. }) => Ok(self.chunk(placement.chunk)?.outline.placed(&placement)),
@@ -199,7 +209,7 @@ impl Fixtures {
         let (outline, mut walls, mut doors) = (self.outline_of(spot)?, Vec::new(), Vec::new());
         // A chunk that lies on open ground tells of its own inside.
         let chunks = match spot.placed {
-            None => self.land.within(spot.bounds)?,
+            None => self.chunks_under(spot.bounds)?,
             Some(_) => Vec::new(),
         };
         for (_, fixture) in self.within(spot.bounds, Kind::WallsAndDoors)? {
@@ -219,17 +229,23 @@ impl Fixtures {
         }
         doors.sort_by_key(|door| door.segment().key());
         doors.dedup();
-        let art = spot.placed.and_then(|Placed { placement, .. }| {
-            let ground = self.land.head(placement.chunk).ground?;
-            let at = tidy(placement.world_from_chunk().transform_point2(-ground.at));
-            Some(PlotArt { id: ground.art, at, orientation: placement.orientation })
-        });
+        let built = self.land.built().cloned();
+        let art = spot.placed.or(built.as_ref().map(|built| built.placed())).and_then(
+            |Placed { placement, .. }| {
+                let ground = self.land.head(placement.chunk).ground?;
+                let at = tidy(placement.world_from_chunk().transform_point2(-ground.at));
+                Some(PlotArt { id: ground.art, at, orientation: placement.orientation })
+            },
+        );
         let rubble = spot.placed.map(|placed| self.land.blockages(&placed)).transpose()?.unwrap_or_default();
         let difficult = match spot.placed {
             Some(Placed { placement, .. }) => self.chunk(placement.chunk)?.difficult(&placement).collect(),
-            None => Vec::new(),
+            None => {
+                built.iter().flat_map(|built| built.difficult(crate::Area::around(spot.bounds))).collect()
+            }
         };
-        Ok(Plot { walls: join_walls(walls, &outline), outline, art, doors, rubble, difficult })
+        let coat = built.map_or(0, |built| built.last_change(spot.bounds));
+        Ok(Plot { walls: join_walls(walls, &outline), outline, art, doors, rubble, difficult, coat })
     }
 }
 

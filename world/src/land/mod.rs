@@ -1,4 +1,4 @@
-//! The ground of a map in play: a pack's layout, chunks laid by hand, a labyrinth, or what a host has told.
+//! The ground of a map in play: a pack's layout, chunks laid by hand, a labyrinth, a group, or what a host has told.
 
 mod shelf;
 pub(crate) mod stitch;
@@ -18,8 +18,8 @@ pub use told::{Fetch, Looks, Told, WIDEST_TOLD_VIEW};
 use crate::fixtures::{Entry, entry};
 use crate::stream::{MOST_SHEETS, THREADS_AFAR};
 use crate::{
-    Art, ArtId, ChunkHead, ChunkId, Error, Labyrinth, Lighting, Loader, Map, Pack, Placement, PlacementId,
-    Reach, Rect, Segment, TileKey,
+    Art, ArtId, Built, ChunkHead, ChunkId, Error, Labyrinth, Lighting, Loaded, Loader, Map, Pack, Placement,
+    PlacementId, Reach, Rect, Request, Segment, TileImage, TileKey,
 };
 
 /// Names a placement for as long as it lies there.
@@ -74,6 +74,11 @@ pub trait Layout {
     fn has_outgrown(&self, _: TileKey, _: u32) -> bool {
         false
     }
+
+    /// A tile as it now is, if that can be had without waiting.
+    fn repaint(&self, _: TileKey) -> Option<TileImage> {
+        None
+    }
 }
 
 /// The default is open ground with no end.
@@ -87,6 +92,7 @@ pub struct Land {
     pieces: Mutex<Pieces>,
     labyrinth: Option<Labyrinth>,
     told: Option<Arc<Told>>,
+    built: Option<Arc<Built>>,
 }
 
 #[derive(Default)]
@@ -113,6 +119,12 @@ impl From<Told> for Land {
     }
 }
 
+impl From<Arc<Built>> for Land {
+    fn from(built: Arc<Built>) -> Self {
+        Self { built: Some(built), ends: true, ..Self::default() }
+    }
+}
+
 fn all_of(tree: &RTree<Entry<u32>>) -> Option<Rect> {
     let envelope = (tree.size() > 0).then(|| tree.root().envelope());
     envelope.map(|all| Rect::between(all.lower().into(), all.upper().into()))
@@ -135,8 +147,19 @@ impl Land {
         self.told.as_deref()
     }
 
+    pub fn built(&self) -> Option<&Arc<Built>> {
+        self.built.as_ref()
+    }
+
     /// A source of its tiles and chunks. `on_reply` is as for [`Loader::new`].
     pub fn loader(&self, on_reply: impl Fn() + Send + Sync + 'static) -> Loader {
+        if let Some(built) = self.built.clone() {
+            let load = move |request: Request| match (request, built.age()) {
+                (Request::Tile(key), age) => Ok(Loaded::Tile(built.tile(key)?, age)),
+                (Request::Chunk(_), _) => Ok(Loaded::Chunk(built.chunk().into(), Vec::new())),
+            };
+            return Loader::on(crate::stream::threads_here(), load, on_reply);
+        }
         match self.told.clone() {
             Some(told) => Loader::on(THREADS_AFAR, move |request| told.load(request), on_reply),
             None => Loader::new(self.shelf.clone(), on_reply),
@@ -146,6 +169,7 @@ impl Land {
     /// Whether one loader serves both.
     pub fn has_art_of(&self, other: &Self) -> bool {
         self.shelf == other.shelf
+            && self.built.as_ref().map(Arc::as_ptr) == other.built.as_ref().map(Arc::as_ptr)
             && self.told.as_ref().map(Arc::as_ptr) == other.told.as_ref().map(Arc::as_ptr)
     }
 
@@ -215,7 +239,10 @@ impl Land {
         let laid = all_of(&self.pieces().by_place);
         let start = (self.labyrinth.as_ref())
             .map(|maze| Rect::new(DVec2::ZERO, DVec2::splat(maze.cell_side())).grown(2.0 * maze.cell_side()));
-        [self.map().and_then(Map::edge), laid, start].into_iter().flatten().reduce(Rect::union)
+        [self.map().and_then(Map::edge), laid, start, self.built().map(|built| built.canvas().rect())]
+            .into_iter()
+            .flatten()
+            .reduce(Rect::union)
     }
 
     /// What it ends within, if it ends.
@@ -229,6 +256,7 @@ impl Land {
         first
             .map(|pack| pack.manifest().lighting)
             .or(self.told().map(|told| told.looks.lighting))
+            .or(self.built().map(|built| built.lighting()))
             .unwrap_or_default()
     }
 
@@ -239,13 +267,14 @@ impl Land {
     /// That of the sharpest art, if there is any art.
     pub fn px_per_square(&self) -> Option<f64> {
         let own = self.shelf.packs().filter_map(|pack| pack.map().px_per_square()).reduce(f64::max);
-        own.or_else(|| self.told()?.px_per_square())
+        own.or_else(|| self.told()?.px_per_square()).or(self.built().map(|built| built.art().px_per_square.x))
     }
 
     /// The most ground, in square squares, that a view can show at a bounded cost for each frame.
     pub fn widest_view(&self) -> f64 {
         match (self.map(), &self.labyrinth) {
             _ if self.told.is_some() => WIDEST_TOLD_VIEW,
+            _ if self.built.is_some() => f64::INFINITY,
             (Some(map), _) => map.widest_view(),
             (_, Some(maze)) => maze.cell_side().powi(2) * MOST_SHEETS as f64,
             _ => self.bounds().map_or(0.0, |all| 9.0 * all.size().max_element().powi(2)).max(1000.0 * 1000.0),
@@ -272,6 +301,9 @@ impl Layout for Land {
         if let Some(told) = self.told() {
             return Ok(told.within(area));
         }
+        if let Some(built) = self.built() {
+            return Ok(built.canvas().rect().overlap(area).map(|_| built.placed()).into_iter().collect());
+        }
         let (mut placed, pieces) =
             (self.map().map_or(Ok(Vec::new()), |map| map.within(area))?, self.pieces());
         let first = placed.len();
@@ -284,11 +316,13 @@ impl Layout for Land {
     }
 
     fn head(&self, id: ChunkId) -> ChunkHead {
-        self.told().map_or_else(|| self.shelf.head(id), |told| told.head(id))
+        let own = || self.built().map_or_else(|| self.shelf.head(id), |built| built.chunk().head(0));
+        self.told().map_or_else(own, |told| told.head(id))
     }
 
     fn art(&self, id: ArtId) -> Art {
-        self.told().map_or_else(|| self.shelf.art(id), |told| told.art(id))
+        let own = || self.built().map_or_else(|| self.shelf.art(id), |built| built.art());
+        self.told().map_or_else(own, |told| told.art(id))
     }
 
     fn is_afar(&self) -> bool {
@@ -296,11 +330,16 @@ impl Layout for Land {
     }
 
     fn age(&self) -> u32 {
-        self.told().map_or(0, Told::age)
+        self.told().map(Told::age).or(self.built().map(|built| built.age())).unwrap_or(0)
     }
 
     fn has_outgrown(&self, key: TileKey, age: u32) -> bool {
         self.told().is_some_and(|told| told.has_outgrown(key, age))
+            || self.built().is_some_and(|built| built.last_change(built.tile_area(key)) > age)
+    }
+
+    fn repaint(&self, key: TileKey) -> Option<TileImage> {
+        self.built()?.tile(key).ok()
     }
 }
 

@@ -36,7 +36,7 @@ fn stretch(edge: Segment, ends: [f64; 2]) -> Segment {
 }
 
 /// What is left of `edge` without the gaps that lie along it.
-pub(crate) fn without(edge: Segment, gaps: impl Iterator<Item = Segment>) -> Vec<Segment> {
+pub fn without(edge: Segment, gaps: impl Iterator<Item = Segment>) -> Vec<Segment> {
     let mut gaps: Vec<[f64; 2]> = gaps.filter_map(|gap| along(edge, gap)).collect();
     gaps.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let (mut left, mut reached) = (Vec::new(), 0.0);

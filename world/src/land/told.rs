@@ -76,7 +76,8 @@ impl Told {
     }
 
     pub fn add_art(&self, id: ArtId, art: Art) -> Result<(), Fault> {
-        art.check().map(|()| _ = self.plots().arts.entry(id).or_insert(art))
+        art.check_within(crate::limits::CANVAS_SIDE as u32 * crate::PAINTED_PX_PER_SQUARE)
+            .map(|()| _ = self.plots().arts.entry(id).or_insert(art))
     }
 
     /// Its walls and doors are left to the caller.

@@ -13,6 +13,10 @@ const MOST_THREADS: usize = 4;
 /// These mostly wait for the network.
 pub(crate) const THREADS_AFAR: usize = 8;
 
+pub(crate) fn threads_here() -> usize {
+    thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
+}
+
 pub struct Loader {
     shared: Arc<Shared>,
 }
@@ -42,7 +46,7 @@ impl Loader {
         let threads = match shelf.packs().map(|pack| pack.is_afar()).max() {
             None => 0,
             Some(true) => THREADS_AFAR,
-            Some(false) => thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS),
+            Some(false) => threads_here(),
         };
         Self::on(threads, move |request| shelf.load(request), on_reply)
     }

@@ -17,7 +17,7 @@ use glam::{DVec2, UVec2};
 use rustc_hash::FxHashSet;
 
 pub use loader::Loader;
-pub(crate) use loader::THREADS_AFAR;
+pub(crate) use loader::{THREADS_AFAR, threads_here};
 pub use patch::Patch;
 pub(crate) use sheet::{MOST_SHEETS, widest_view};
 pub use source::{Loaded, Reply, Request, Source};
@@ -201,6 +201,17 @@ impl Stream {
         self.keep_lacking(map, &mut wanted);
         self.take_replies(map, &wanted, intake, &mut step);
         self.keep_lacking(map, &mut wanted);
+        let shown = sheets
+            .iter()
+            .flat_map(|sheet| sheet.tiles(sheet.coarsened(wishes.coarsening), camera.screen_rect()));
+        self.repaint(
+            map,
+            shown
+                .take_while(|_| intake > 0 && map.age() > 0)
+                .filter(|&key| wanted.contains(&Request::Tile(key))),
+            &mut step,
+        );
+        self.keep_lacking(map, &mut wanted);
         step.pending = wanted.len();
         step.blurry = wishes.coarsening > 0;
         for sheet in &sheets {
@@ -230,6 +241,22 @@ impl Stream {
             };
             !is_here && !self.damaged.contains(request)
         });
+    }
+
+    /// A small edit shows in the very next frame. A large one is left to the source.
+    fn repaint(&mut self, map: &dyn Layout, lacking: impl Iterator<Item = TileKey>, step: &mut Step) {
+        const MOST: usize = 9;
+        let now = map.age();
+        let outgrown: Vec<TileKey> =
+            lacking.filter(|&key| self.tiles.get(key).is_some()).take(MOST + 1).collect();
+        for (key, image) in outgrown
+            .iter()
+            .filter(|_| outgrown.len() <= MOST)
+            .map_while(|&key| Some((key, map.repaint(key)?)))
+        {
+            self.tiles.insert(key, now, TileImage::bytes_for(image.size), self.frame);
+            step.changes.push(TileChange::Add(key, image));
+        }
     }
 
     fn take_replies(&mut self, map: &dyn Layout, lacking: &[Request], intake: usize, step: &mut Step) {

@@ -9,11 +9,14 @@ use super::{Grid, Terrain};
 pub(super) const REACH: f32 = 0.5;
 /// How far a rough edge wanders each way, at most. The middle of a square never changes sides.
 const WANDER: f32 = 0.26;
+/// In squares, after which the wandering repeats.
+const PERIOD: i32 = 2560;
 
 /// One terrain in and round one square.
 pub(super) struct Field {
-    square: IVec2,
-    grid_size: Vec2,
+    /// Where the square is in the noise, and how far its corner is from the map's two.
+    phase: Vec2,
+    to_corners: [Vec2; 2],
     is_rough: bool,
     /// By row and column, with the square in the middle.
     is_in: [[bool; 3]; 3],
@@ -23,8 +26,8 @@ impl Field {
     /// `is_in` says which squares have the terrain.
     pub(super) fn new(grid: &Grid, square: IVec2, terrain: Terrain, is_in: impl Fn(IVec2) -> bool) -> Self {
         Self {
-            square,
-            grid_size: grid.size.as_vec2(),
+            phase: square.rem_euclid(IVec2::splat(PERIOD)).as_vec2(),
+            to_corners: [square - grid.canvas.min, grid.canvas.end - square].map(|way| way.as_vec2()),
             is_rough: terrain.is_rough(),
             is_in: [-1, 0, 1].map(|y| [-1, 0, 1].map(|x| is_in(square + ivec2(x, y)))),
         }
@@ -52,9 +55,10 @@ impl Field {
     }
 
     fn rough(&self, within: Vec2) -> f32 {
-        let point = self.square.as_vec2() + within;
+        let point = self.phase + within;
         // At the border an edge keeps to the grid, so that exits meet.
-        let freedom = (point.min(self.grid_size - point).min_element() * 1.4).clamp(0.0, 1.0);
+        let freedom = ((self.to_corners[0] + within).min(self.to_corners[1] - within).min_element() * 1.4)
+            .clamp(0.0, 1.0);
         let drift = |salt: u32| {
             0.68 * noise(point * 0.9 + 0.3, 256, salt) + 0.32 * noise(point * 2.7, 256, salt + 7) - 0.5
         };

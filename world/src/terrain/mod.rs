@@ -6,6 +6,7 @@
 
 mod field;
 mod furnish;
+mod kind;
 mod noise;
 mod paint;
 mod props;
@@ -17,10 +18,15 @@ use std::collections::BTreeMap;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use furnish::FURTHEST_LIGHT;
+pub use kind::{Kind, Skin, Slot, Square};
+pub(crate) use noise::{ease, hash};
+pub(crate) use paint::over;
 pub use props::Prop;
+pub(crate) use textures::LEVELS;
 
 use crate::error::require;
-use crate::{Fault, limits};
+use crate::{Area, Fault, limits};
 
 /// Of the sharpest level that is painted.
 pub const PAINTED_PX_PER_SQUARE: u32 = 128;
@@ -31,7 +37,9 @@ pub enum Terrain {
     #[default]
     Flagstones,
     Earth,
+    Sand,
     Tiles,
+    Grass,
     Moss,
     Boards,
     Rug,
@@ -77,7 +85,7 @@ impl Terrain {
 
     /// Whether its edge wanders, and does not keep to the grid.
     fn is_rough(self) -> bool {
-        matches!(self, Self::Earth | Self::Moss | Self::Water | Self::Rock)
+        matches!(self, Self::Earth | Self::Sand | Self::Grass | Self::Moss | Self::Water | Self::Rock)
     }
 }
 
@@ -102,15 +110,8 @@ impl Cells {
 
     /// The squares that are slow to cross.
     pub(crate) fn difficult(&self) -> impl Iterator<Item = IVec2> {
-        let is_slow = |Cell { terrain, prop }: Cell| {
-            matches!(terrain, Terrain::Water | Terrain::Pool)
-                || matches!(prop, Some(Prop::Rubble | Prop::Web))
-        };
-        (0..).zip(&self.rows).flat_map(move |(y, row)| {
-            let slow =
-                (0..).zip(row.chars()).filter(move |&(_, letter)| self.read(letter).is_some_and(is_slow));
-            slow.map(move |(x, _)| IVec2::new(x, y))
-        })
+        let grid = Grid::new(self);
+        grid.held.squares().filter(move |&square| grid.at(square).is_difficult())
     }
 
     /// In squares.
@@ -144,26 +145,43 @@ impl Cells {
     }
 }
 
-/// Cells that have been checked and read.
-struct Grid {
-    size: IVec2,
-    floor: Terrain,
-    cells: Vec<Cell>,
+/// Some of a map's squares, ready to be painted or furnished.
+pub(crate) struct Grid {
+    held: Area,
+    /// All of the map.
+    canvas: Area,
+    /// What lies under all else. Without one, that is the lowest terrain nearby.
+    floor: Kind,
+    squares: Vec<Square>,
 }
 
 impl Grid {
-    fn new(cells: &Cells) -> Self {
-        let letters = cells.rows.iter().flat_map(|row| row.chars());
-        Self { size: cells.size(), floor: cells.floor, cells: letters.flat_map(|l| cells.read(l)).collect() }
+    /// They must have been checked.
+    pub(crate) fn new(cells: &Cells) -> Self {
+        let square = |Cell { terrain, prop }: Cell| {
+            let (bare, prop) =
+                (Square::EMPTY.with(Slot::Terrain, Kind::of_terrain(terrain)), prop.map(Kind::of_prop));
+            prop.filter(|&prop| prop != Kind::NONE).map_or(bare, |prop| bare.with(prop.slot(), prop))
+        };
+        let (letters, all) =
+            (cells.rows.iter().flat_map(|row| row.chars()), Area::new(IVec2::ZERO, cells.size()));
+        Self {
+            floor: Kind::of_terrain(cells.floor),
+            ..Self::of(all, all, letters.flat_map(|letter| cells.read(letter)).map(square).collect())
+        }
+    }
+
+    pub(crate) fn of(held: Area, canvas: Area, squares: Vec<Square>) -> Self {
+        Self { held, canvas, floor: Kind::NONE, squares }
     }
 
     /// Past its edges it goes on as it ends.
-    fn at(&self, square: IVec2) -> Cell {
-        let square = square.clamp(IVec2::ZERO, self.size - 1);
-        self.cells[(square.y * self.size.x + square.x) as usize]
+    #[inline]
+    pub(crate) fn at(&self, square: IVec2) -> Square {
+        self.squares[self.held.index(square.clamp(self.held.min, self.held.end - 1))]
     }
 
     fn is_solid(&self, square: IVec2) -> bool {
-        self.at(square).terrain.is_solid()
+        self.at(square).terrain().is_solid()
     }
 }

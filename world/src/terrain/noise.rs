@@ -9,7 +9,7 @@ use crate::lattice;
 pub(super) const STONES: i32 = 64;
 
 /// From 0 to 1.
-pub(super) fn hash(at: IVec2, salt: u32) -> f32 {
+pub(crate) fn hash(at: IVec2, salt: u32) -> f32 {
     let mixed = (at.x as u32).wrapping_mul(0x9e37_79b1)
         ^ (at.y as u32).wrapping_mul(0x85eb_ca77)
         ^ (salt + 1).wrapping_mul(0xc2b2_ae3d);
@@ -22,7 +22,7 @@ pub(super) fn whole(point: Vec2) -> IVec2 {
     (point + 64.0).as_ivec2() - 64
 }
 
-pub(super) fn ease(share: f32) -> f32 {
+pub(crate) fn ease(share: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 

@@ -38,6 +38,11 @@ pub enum Prop {
     Bones,
     Rubble,
     Web,
+    Tree,
+    Bush,
+    Coins,
+    Pit,
+    Spikes,
     /// A shut door, and what closes off an exit. A game draws these two, since they come and go.
     DoorLeaf,
     Blockage,
@@ -88,7 +93,7 @@ impl Prop {
 
     /// The radius within which it stops movement and casts a shadow.
     pub(super) fn girth(self) -> Option<f64> {
-        matches!(self, Self::Pillar | Self::Stalagmite | Self::Statue).then_some(0.3)
+        matches!(self, Self::Pillar | Self::Stalagmite | Self::Statue | Self::Tree).then_some(0.3)
     }
 
     /// Whether it is turned to stand against a wall. The rest lie any way round.
@@ -260,6 +265,46 @@ impl Prop {
             }
             Self::Rubble => {
                 s.scatter(11, 0.32, 8, |s, x, y, luck| s.lump(x, y, 0.03 + 0.09 * luck * luck, CRAG * 1.1))
+            }
+            Self::Tree | Self::Bush => {
+                let (leaf, size) = if self == Self::Tree {
+                    (vec3(58.0, 112.0, 52.0), 1.0)
+                } else {
+                    (vec3(88.0, 128.0, 54.0), 0.62)
+                };
+                for (count, spread, radius, light) in
+                    [(7.0, 0.25, 0.17, 0.85), (4.0, 0.13, 0.15, 1.05), (1.0, 0.0, 0.12, 1.25)]
+                {
+                    for turn in
+                        (0..count as u8).map(|lump| f32::from(lump) / count * std::f32::consts::TAU + light)
+                    {
+                        s.lump(
+                            turn.cos() * spread * size,
+                            turn.sin() * spread * size,
+                            radius * size,
+                            leaf * light,
+                        );
+                    }
+                }
+            }
+            Self::Coins => {
+                s.scatter(18, 0.3, 9, |s, x, y, luck| {
+                    s.solid(s.disc(x * luck, y * luck, 0.05), GOLD * (1.1 + 0.2 * luck))
+                });
+                s.solid((x - 0.14).abs() + (y + 0.1).abs() - 0.08, vec3(230.0, 50.0, 70.0));
+            }
+            Self::Pit | Self::Spikes => {
+                let hole = s.slab(0.0, 0.0, 0.38, 0.38);
+                s.solid(hole - 0.05, STONE * 0.62);
+                s.flat(
+                    hole,
+                    if self == Self::Pit { CRAG * 0.5 * (1.0 + hole * 6.0).max(0.08) } else { IRON * 0.7 },
+                );
+                let from_point = (((s.at + 0.375) * 4.0).fract() - 0.5).length() / 4.0;
+                s.flat(
+                    if self == Self::Pit { 1.0 } else { hole.max(from_point - 0.06) },
+                    STONE * (1.35 - from_point * 14.0),
+                );
             }
             Self::Web => {
                 let from_top = s.at - vec2(0.0, -0.5);

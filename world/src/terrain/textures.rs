@@ -11,13 +11,15 @@ use super::noise::{ease, hash, noise, stone, whole};
 /// A texture's side, in squares.
 pub(super) const PERIOD: i32 = 4;
 /// Painting goes down to an eighth of a square; coarser levels are scaled from that.
-pub(super) const LEVELS: usize = 5;
+pub(crate) const LEVELS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Texture {
     Flagstones,
     Earth,
     Tiles,
+    Sand,
+    Grass,
     Moss,
     Boards,
     Rug,
@@ -119,6 +121,17 @@ impl Texture {
                 Self::Moss => {
                     vec3(66.0, 98.0, 54.0).lerp(vec3(112.0, 136.0, 70.0), fine(point, 8, 13))
                         * (1.12 - 0.4 * stone(point * 16.0, 16 * PERIOD, 14).to_centre)
+                }
+                Self::Sand => {
+                    let ripple = ((point.y * 3.0 + fine(point, 1, 25) * 2.0) * std::f32::consts::TAU).sin();
+                    vec3(206.0, 184.0, 136.0).lerp(vec3(190.0, 164.0, 120.0), fine(point, 2, 26))
+                        * (0.97 + 0.025 * ripple)
+                }
+                Self::Grass => {
+                    let tuft = stone(point * 16.0, 16 * PERIOD, 27);
+                    vec3(84.0, 126.0, 58.0)
+                        .lerp(vec3(126.0, 152.0, 72.0), 0.6 * fine(point, 1, 28) + 0.4 * tuft.luck)
+                        * (1.06 - 0.2 * tuft.to_centre)
                 }
                 Self::Boards => {
                     let plank = whole(point * 4.0).y;

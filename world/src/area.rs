@@ -1,0 +1,88 @@
+//! A rectangle of whole squares.
+
+use glam::{DAffine2, IVec2};
+use serde::{Deserialize, Serialize};
+
+use crate::{Rect, lattice};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    pub min: IVec2,
+    /// Just past its last column and row.
+    pub end: IVec2,
+}
+
+impl Area {
+    pub fn new(min: IVec2, size: IVec2) -> Self {
+        Self { min, end: min + size }
+    }
+
+    pub fn of(square: IVec2) -> Self {
+        Self::new(square, IVec2::ONE)
+    }
+
+    /// The squares that a rectangle has any real part of.
+    pub fn around(rect: Rect) -> Self {
+        let whole =
+            |point: glam::DVec2| point.as_ivec2().clamp(IVec2::splat(-1 << 29), IVec2::splat(1 << 29));
+        Self { min: whole((rect.min + 1e-6).floor()), end: whole((rect.max - 1e-6).ceil()) }
+    }
+
+    pub fn size(self) -> IVec2 {
+        (self.end - self.min).max(IVec2::ZERO)
+    }
+
+    pub fn count(self) -> usize {
+        self.size().x as usize * self.size().y as usize
+    }
+
+    pub fn rect(self) -> Rect {
+        Rect { min: self.min.as_dvec2(), max: self.end.as_dvec2() }
+    }
+
+    #[inline]
+    pub fn contains(self, square: IVec2) -> bool {
+        square.cmpge(self.min).all() && square.cmplt(self.end).all()
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { min: self.min.max(other.min), end: self.end.min(other.end) })
+            .filter(|both| both.count() > 0)
+    }
+
+    /// One that has no squares adds none.
+    pub fn union(self, other: Self) -> Self {
+        match (self.count(), other.count()) {
+            (_, 0) => self,
+            (0, _) => other,
+            _ => Self { min: self.min.min(other.min), end: self.end.max(other.end) },
+        }
+    }
+
+    pub fn grown(self, by: i32) -> Self {
+        Self { min: self.min - by, end: self.end + by }
+    }
+
+    pub fn transformed(self, transform: &DAffine2) -> Self {
+        Self::around(self.rect().transformed(transform))
+    }
+
+    /// Row by row.
+    pub fn squares(self) -> impl Iterator<Item = IVec2> + Clone {
+        lattice(self.min, self.end)
+    }
+
+    /// A square's place among [`Self::squares`].
+    #[inline]
+    pub fn index(self, square: IVec2) -> usize {
+        (square.y - self.min.y) as usize * (self.end.x - self.min.x) as usize
+            + (square.x - self.min.x) as usize
+    }
+
+    /// The blocks of some side that it has any of, each with all of that block's squares.
+    pub fn blocks(self, side: i32) -> impl Iterator<Item = (IVec2, Self)> {
+        let [first, last] = [self.min, self.end - 1].map(|square| square.div_euclid(IVec2::splat(side)));
+        lattice(first, if self.count() == 0 { first } else { last + 1 })
+            .map(move |key| (key, Self::new(key * side, IVec2::splat(side))))
+    }
+}

@@ -1,0 +1,112 @@
+//! A layer's squares, in blocks that clones share.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Area, Kind, Square};
+
+pub(super) const SIDE: i32 = 64;
+const COUNT: usize = (SIDE * SIDE) as usize;
+
+/// It is never all empty. Equal squares give equal blocks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Saved", into = "Saved")]
+pub struct CellBlock(Arc<Squares>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Squares {
+    /// In the order that they first come in.
+    palette: Vec<Square>,
+    /// Row by row. A block that is all alike has none.
+    places: Vec<u16>,
+}
+
+/// Each square is its kinds and then its art. `places` is base64 of LZ4 of little-endian numbers.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    palette: Vec<([Kind; 4], u16)>,
+    places: String,
+}
+
+impl From<CellBlock> for Saved {
+    fn from(CellBlock(block): CellBlock) -> Self {
+        let bytes: Vec<u8> = block.places.iter().flat_map(|place| place.to_le_bytes()).collect();
+        let places = base64_simd::STANDARD.encode_to_string(lz4_flex::block::compress(&bytes));
+        Self { palette: block.palette.iter().map(|square| (square.kinds, square.art)).collect(), places }
+    }
+}
+
+impl TryFrom<Saved> for CellBlock {
+    type Error = &'static str;
+
+    fn try_from(Saved { palette, places }: Saved) -> Result<Self, Self::Error> {
+        const DAMAGED: &str = "a block of squares is damaged";
+        let packed = base64_simd::STANDARD.decode_to_vec(places).map_err(|_| DAMAGED)?;
+        let bytes = lz4_flex::block::decompress(&packed, 2 * COUNT).map_err(|_| DAMAGED)?;
+        let places: Vec<u16> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+        let last = places.iter().copied().max().unwrap_or(0);
+        let is_sound = [0, COUNT].contains(&places.len()) && usize::from(last) < palette.len();
+        let palette = palette.into_iter().map(|(kinds, art)| Square { kinds, art }).collect();
+        is_sound.then(|| Self(Arc::new(Squares { palette, places }))).ok_or(DAMAGED)
+    }
+}
+
+impl CellBlock {
+    pub(super) fn key_of(square: IVec2) -> IVec2 {
+        square >> SIDE.ilog2()
+    }
+
+    /// In its layer's coordinates.
+    pub fn area(key: IVec2) -> Area {
+        Area::new(key * SIDE, IVec2::splat(SIDE))
+    }
+
+    /// `None` if they are all empty.
+    pub(super) fn new(squares: &[Square]) -> Option<Self> {
+        let (mut palette, mut known, mut places) =
+            (Vec::new(), FxHashMap::default(), Vec::with_capacity(COUNT));
+        for run in squares.chunk_by(Square::eq) {
+            let place = *known.entry(run[0]).or_insert_with(|| {
+                palette.push(run[0]);
+                palette.len() as u16 - 1
+            });
+            places.extend(std::iter::repeat_n(place, run.len()));
+        }
+        let places = if palette.len() == 1 { Vec::new() } else { places };
+        (palette != [Square::EMPTY]).then(|| Self(Arc::new(Squares { palette, places })))
+    }
+
+    /// Any square of the layer gives the one in its own place in a block.
+    #[inline]
+    pub(super) fn get(&self, square: IVec2) -> Square {
+        let within = square & (SIDE - 1);
+        self.0.palette
+            [self.0.places.get((within.y * SIDE + within.x) as usize).map_or(0, |&place| place.into())]
+    }
+
+    pub(super) fn squares(block: Option<&Self>) -> Vec<Square> {
+        match block.map(|block| &*block.0) {
+            Some(Squares { palette, places }) if !places.is_empty() => {
+                places.iter().map(|&place| palette[usize::from(place)]).collect()
+            }
+            other => vec![other.map_or(Square::EMPTY, |block| block.palette[0]); COUNT],
+        }
+    }
+
+    /// The squares in which two blocks differ.
+    pub(super) fn difference(key: IVec2, old: Option<&Self>, new: Option<&Self>) -> Area {
+        let (old, new, mut found) = (Self::squares(old), Self::squares(new), Area::default());
+        for ((old, new), y) in old.chunks(SIDE as usize).zip(new.chunks(SIDE as usize)).zip(0..) {
+            let differs = |(old, new): (&Square, &Square)| old != new;
+            let ends = [old.iter().zip(new).position(differs), old.iter().zip(new).rposition(differs)];
+            found = ends
+                .into_iter()
+                .flatten()
+                .fold(found, |found, x| found.union(Area::of(key * SIDE + IVec2::new(x as i32, y))));
+        }
+        found
+    }
+}

@@ -1,0 +1,201 @@
+//! The editor's masks: a value from 0 to 1 for each square of an area, and 0 beyond it.
+
+mod make;
+mod spread;
+
+use glam::IVec2;
+use multiversion::multiversion;
+use rayon::prelude::*;
+
+use crate::{Area, Bitmap, Mask, Rect, Segment};
+
+/// Rows that one thread works on at once.
+const BAND: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stencil {
+    area: Area,
+    /// Row by row, in ten-thousandths.
+    values: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Algebra {
+    Union,
+    Intersection,
+    Difference,
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn combine(out: &mut [u16], other: &[u16], how: Algebra) {
+    let (pairs, one) = (out.iter_mut().zip(other), u32::from(Stencil::ONE));
+    match how {
+        Algebra::Union => pairs.for_each(|(a, b)| *a = (*a + b).min(Stencil::ONE)),
+        Algebra::Intersection => {
+            pairs.for_each(|(a, &b)| *a = ((u32::from(*a) * u32::from(b) + one / 2) / one) as u16)
+        }
+        Algebra::Difference => pairs.for_each(|(a, &b)| *a = a.saturating_sub(b)),
+    }
+}
+
+impl Algebra {
+    /// That of its result.
+    pub fn area(self, a: Area, b: Area) -> Area {
+        match self {
+            Self::Union => a.union(b),
+            Self::Intersection => a.overlap(b).unwrap_or_default(),
+            Self::Difference => a,
+        }
+    }
+}
+
+impl Stencil {
+    pub const ONE: u16 = 10_000;
+    /// A square at this or more counts as in a mask.
+    pub const HALF: u16 = Self::ONE / 2;
+
+    /// `fill` is given some whole rows, and their values, which start at 0.
+    pub(crate) fn from_bands(area: Area, fill: impl Fn(Area, &mut [u16]) + Sync) -> Self {
+        if area.count() == 0 {
+            return Self::default();
+        }
+        let (mut values, width) = (vec![0; area.count()], area.size().x);
+        values.par_chunks_mut(BAND * width as usize).enumerate().for_each(|(band, values)| {
+            fill(
+                Area::new(
+                    area.min + IVec2::Y * (band * BAND) as i32,
+                    IVec2::new(width, values.len() as i32 / width),
+                ),
+                values,
+            )
+        });
+        Self { area, values }
+    }
+
+    pub fn from_fn(area: Area, value: impl Fn(IVec2) -> u16 + Sync) -> Self {
+        Self::from_bands(area, |band, values| {
+            for (row, y) in values.chunks_mut(band.size().x as usize).zip(band.min.y..) {
+                row.iter_mut()
+                    .zip(band.min.x..)
+                    .for_each(|(out, x)| *out = value(IVec2::new(x, y)).min(Self::ONE));
+            }
+        })
+    }
+
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    #[inline]
+    pub fn get(&self, square: IVec2) -> u16 {
+        if self.area.contains(square) { self.values[self.area.index(square)] } else { 0 }
+    }
+
+    #[inline]
+    pub fn has(&self, square: IVec2) -> bool {
+        self.get(square) >= Self::HALF
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.iter().filter(|&&value| value >= Self::HALF).count()
+    }
+
+    /// Calls `take` with each stretch of `values`, which are those of `band`, that this has a row for.
+    fn along(&self, band: Area, values: &mut [u16], take: impl Fn(&mut [u16], &[u16])) {
+        let both = band.overlap(self.area).unwrap_or_default();
+        for start in (both.min.y..both.end.y).map(|y| both.min.with_y(y)) {
+            let length = both.size().x as usize;
+            take(
+                &mut values[band.index(start)..][..length],
+                &self.values[self.area.index(start)..][..length],
+            );
+        }
+    }
+
+    /// The same values on another area.
+    pub fn on(&self, area: Area) -> Self {
+        Self::from_bands(area, |band, values| self.along(band, values, <[u16]>::copy_from_slice))
+    }
+
+    pub fn combined(&self, other: &Self, how: Algebra) -> Self {
+        Self::from_bands(how.area(self.area, other.area), |band, values| {
+            self.along(band, values, <[u16]>::copy_from_slice);
+            other.along(band, values, |out, other| combine(out, other, how));
+        })
+    }
+
+    fn mapped(&self, change: impl Fn(u16) -> u16 + Sync) -> Self {
+        Self::from_bands(self.area, |band, values| {
+            self.along(band, values, |out, own| {
+                out.iter_mut().zip(own).for_each(|(out, &value)| *out = change(value))
+            })
+        })
+    }
+
+    /// Within its own area.
+    pub fn inverted(&self) -> Self {
+        self.mapped(|value| Self::ONE - value)
+    }
+
+    pub fn at_least(&self, least: u16) -> Self {
+        self.mapped(|value| if value >= least { Self::ONE } else { 0 })
+    }
+
+    pub fn moved(self, by: IVec2) -> Self {
+        Self { area: Area::new(self.area.min + by, self.area.size()), ..self }
+    }
+
+    /// Its area grows to hold the square.
+    pub fn with(&self, square: IVec2, value: u16) -> Self {
+        let mut new = self.on(self.area.union(Area::of(square)));
+        new.values[new.area.index(square)] = value.min(Self::ONE);
+        new
+    }
+
+    /// The lines round the squares that it has. With `is_smooth`, stairs of single squares become slopes.
+    pub fn outline(&self, is_smooth: bool) -> Vec<Segment> {
+        let all = self.area.grown(1);
+        let lines = Bitmap::from_fn(all.size(), |at| self.has(at + all.min)).outlines(if is_smooth {
+            0.72
+        } else {
+            1e-6
+        });
+        lines.into_iter().map(|line| line.map(|end| end + all.min.as_dvec2())).collect()
+    }
+
+    /// The squares that it has, as fog records ground.
+    pub fn ground(&self) -> Mask {
+        let (mut ground, dots) = (Mask::default(), crate::DOTS_PER_SQUARE);
+        for (row, y) in self.values.chunks(self.area.size().x.max(1) as usize).zip(self.area.min.y..) {
+            let mut x = self.area.min.x;
+            for run in row.chunk_by(|a, b| (*a >= Self::HALF) == (*b >= Self::HALF)) {
+                let area = Area::new(IVec2::new(x, y), IVec2::new(run.len() as i32, 1)).rect();
+                (run[0] >= Self::HALF).then(|| {
+                    ground.add(
+                        &crate::Spans::of_rect(Rect { min: area.min * dots, max: area.max * dots }),
+                        area.grown(-0.1),
+                    )
+                });
+                x += run.len() as i32;
+            }
+        }
+        ground
+    }
+
+    /// LZ4 of its values, as little-endian numbers.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        lz4_flex::block::compress(
+            &self.values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn from_bytes(area: Area, bytes: &[u8]) -> Option<Self> {
+        let bytes = lz4_flex::block::decompress(bytes, 2 * area.count())
+            .ok()
+            .filter(|bytes| bytes.len() == 2 * area.count())?;
+        Some(Self {
+            area,
+            values: bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair).min(Self::ONE)).collect(),
+        })
+    }
+}

@@ -62,9 +62,9 @@ pub struct Chunk {
     /// The side of a chunk, or with --by rooms of the largest [default: 10, and 20]
     #[arg(long, value_name = "SQUARES", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     size: Option<u32>,
-    /// Where to cut
-    #[arg(long, value_enum, default_value_t = By::Grid)]
-    by: By,
+    /// Where to cut [default: grid]
+    #[arg(long, value_enum)]
+    by: Option<By>,
     /// A tag for every chunk; repeat it for more
     #[arg(long = "tag", value_name = "TAG", value_parser = tag)]
     tags: Vec<String>,
@@ -336,6 +336,9 @@ pub struct Export {
     /// Give a scene PNG art, and not JPEG
     #[arg(long)]
     pub lossless: bool,
+    /// Replace a file even if it is not an earlier export
+    #[arg(long)]
+    pub replace: bool,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -404,10 +407,10 @@ impl Cli {
             args.insert(1, "view".into());
         }
         let cli = Self::parse_from(args);
-        if let Some(Command::Chunk(Chunk { by: By::File, size: Some(_), .. })) = cli.command {
+        if let Some(Command::Chunk(Chunk { by: Some(By::File), size: Some(_), .. })) = cli.command {
             clap::Error::raw(ErrorKind::ArgumentConflict, "--size has no meaning with --by file\n").exit();
         }
-        if matches!(&cli.command, Some(Command::Chunk(chunk @ Chunk { by: By::Grid | By::Rooms, .. })) if chunk.exits.is_some() || chunk.threshold.is_some())
+        if matches!(&cli.command, Some(Command::Chunk(chunk @ Chunk { by: None | Some(By::Grid | By::Rooms), .. })) if chunk.exits.is_some() || chunk.threshold.is_some())
         {
             clap::Error::raw(ErrorKind::ArgumentConflict, "--exits and --threshold need --by file\n").exit();
         }
@@ -418,7 +421,8 @@ impl Cli {
 impl Chunk {
     pub fn options(&self) -> Options {
         Options {
-            cutting: match self.by {
+            is_cutting_chosen: self.by.is_some(),
+            cutting: match self.by.unwrap_or(By::Grid) {
                 By::Grid => self.size.map_or_else(Cutting::default, Cutting::Grid),
                 By::Rooms => self.size.map_or(Cutting::ROOMS, Cutting::Rooms),
                 By::File => Cutting::File,
@@ -488,7 +492,7 @@ fn area(text: &str) -> Result<Rect, String> {
     let [x, y, width, height] = text.split(',').collect::<Vec<_>>()[..] else {
         return Err("expected four numbers with commas between, such as -10,0,30,20".to_owned());
     };
-    let size = DVec2::new(number(width, 0.01..=most)?, number(height, 0.01..=most)?);
+    let size = DVec2::new(number(width, 0.01..=1e9)?, number(height, 0.01..=1e9)?);
     Ok(Rect::new(DVec2::new(number(x, -most..=most)?, number(y, -most..=most)?), size))
 }
 

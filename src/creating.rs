@@ -23,6 +23,15 @@ pub fn chunk(args: &args::Chunk) -> Result<ExitCode> {
     {
         bail!("a recipe is for one map and one pack, cut by grid or by rooms");
     }
+    let is_input = |recipe: &Path| {
+        recipe.canonicalize().ok() == args.inputs[0].canonicalize().ok() && chunker::is_recipe(recipe)
+    };
+    if let Some(recipe) = args.save_recipe.as_ref().filter(|recipe| recipe.exists() && !is_input(recipe)) {
+        bail!(
+            "{}: it exists, so it was left alone; to change a recipe, give it as the INPUT too",
+            recipe.display()
+        );
+    }
     let report = with_bar("Chunking", |progress| {
         chunker::chunk(&args.inputs, &args.output, &args.options(), progress)
     })??;
@@ -45,7 +54,7 @@ pub fn chunk(args: &args::Chunk) -> Result<ExitCode> {
         [only] if args.json && !is_batch => print::json(only)?,
         _ if args.json => print::json(&json!({ "packs": packs, "failures": failures.collect::<Value>() }))?,
         _ if !report.failures.is_empty() => {
-            eprintln!("farscroll: {} could not be read, as is said above", report.failures.len())
+            eprintln!("farscroll: the rest are done; maps left out: {}", report.failures.len())
         }
         _ => {}
     }
@@ -82,7 +91,11 @@ pub fn export(args: &args::Export) -> Result<()> {
         px_per_square: args.grid,
         player_safe: args.player_safe,
         lossless: args.lossless,
+        replaces: args.replace,
     };
+    if games::invite_in(&args.file)?.is_some() {
+        bail!("a hosted game is exported from its own file, on the host");
+    }
     let table = games::read(&args.file)?;
     let exported =
         with_bar("Exporting", |progress| farscroll_viewer::export(table, &args.output, &options, progress))??;

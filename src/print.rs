@@ -59,7 +59,15 @@ pub fn summary(summary: &Summary) -> io::Result<()> {
                 .px_per_square
                 .map_or("no art".to_owned(), |px| format!("{} px to a square{assumed}", short(px))),
         ),
-        ("Chunks", format!("{}, in {} placements", summary.chunks, summary.placements)),
+        (
+            "Chunks",
+            format!(
+                "{}, in {} placement{}",
+                summary.chunks,
+                summary.placements,
+                if summary.placements == 1 { "" } else { "s" }
+            ),
+        ),
         ("Walls", format!("{} squares", short(summary.wall_length))),
         ("Doors", format!("{}{secret}", summary.doors - summary.windows)),
         ("Windows", summary.windows.to_string()),

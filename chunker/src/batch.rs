@@ -25,7 +25,7 @@ fn tasks(inputs: &[PathBuf], options: &Options, report: &mut Report) -> Vec<Task
             if input.is_dir() { set::files_under(input).unwrap_or_default() } else { vec![input.clone()] };
         let known = recipes.len();
         recipes.extend(files.into_iter().filter(|file| is_recipe(file)));
-        match gather::maps(from_ref(input), options, report) {
+        match gather::maps(from_ref(input), &Options { all_scenes: true, ..options.clone() }, report) {
             _ if is_recipe(input) => {}
             Ok(found) => maps.extend(found),
             Err(failure) => report.failures.extend((recipes.len() == known).then_some(failure)),

@@ -32,8 +32,14 @@ impl Map {
 }
 
 /// The scenes of one of Foundry's files that the options ask for.
-fn chosen(path: &Path, options: &Options) -> Result<Vec<Map>, Cause> {
-    let mut scenes = foundry::scenes(path)?;
+fn chosen(path: &Path, options: &Options, report: &mut Report) -> Result<Vec<Map>, Cause> {
+    let (mut scenes, damage) = foundry::scenes(path)?;
+    for cause in damage {
+        match options.scene {
+            Some(_) => report.notes.push((path.to_owned(), cause.to_string())),
+            None => report.failures.push(cause.in_file(path)),
+        }
+    }
     let listed =
         |scenes: &[Found]| scenes.iter().map(|scene| (scene.name(), scene.id().map(str::to_owned))).collect();
     if let Some(name) = &options.scene {
@@ -44,6 +50,14 @@ fn chosen(path: &Path, options: &Options) -> Result<Vec<Map>, Cause> {
     }
     let is_many = scenes.len() > 1;
     if is_many && !options.all_scenes {
+        if options.scene.is_some() {
+            let ids: Vec<&str> = scenes.iter().filter_map(Found::id).collect();
+            crate::error::refuse!(
+                "{} of its scenes have that name; give --scene one of their ids: {}",
+                scenes.len(),
+                ids.join(", ")
+            );
+        }
         return Err(Cause::WhichScene { missing: None, scenes: listed(&scenes) });
     }
     Ok(scenes.into_iter().map(|scene| Map::of_scene(path, &Arc::new(scene), is_many)).collect())
@@ -61,12 +75,9 @@ fn in_folder(folder: &Path, report: &mut Report) -> Result<Vec<Map>, Error> {
         }
     }
     for source in &sources {
-        for scene in foundry::scenes(source)
-            .map_err(|cause| report.failures.push(cause.in_file(source)))
-            .unwrap_or_default()
-            .into_iter()
-            .map(Arc::new)
-        {
+        let (scenes, damage) = foundry::scenes(source).unwrap_or_else(|cause| (Vec::new(), vec![cause]));
+        report.failures.extend(damage.into_iter().map(|cause| cause.in_file(source)));
+        for scene in scenes.into_iter().map(Arc::new) {
             taken.extend(scene.pictures().into_iter().filter_map(|picture| picture.canonicalize().ok()));
             maps.push(Map::of_scene(source, &scene, true));
         }
@@ -94,7 +105,7 @@ pub(crate) fn maps(inputs: &[PathBuf], options: &Options, report: &mut Report) -
     for input in inputs {
         match options.cutting {
             _ if is_foundrys(input) => {
-                maps.extend(chosen(input, options).map_err(|cause| cause.in_file(input))?)
+                maps.extend(chosen(input, options, report).map_err(|cause| cause.in_file(input))?)
             }
             _ if options.scene.is_some() && input.exists() => {
                 return Err(Cause::Refused(

@@ -73,6 +73,15 @@ pub(crate) fn chunk_together(
         }
     };
     let maps = gather::maps(&inputs, &options, report)?;
+    let unused = inputs
+        .iter()
+        .filter(|input| input.is_dir())
+        .flat_map(|folder| set::files_under(folder).unwrap_or_default());
+    report.notes.extend(
+        unused
+            .filter(|file| is_recipe(file))
+            .map(|recipe| (recipe, "not used, since all the maps go in one pack".to_owned())),
+    );
     let name = match (&inputs[..], &maps[..]) {
         ([_], [only]) if !only.is_one_of_many => only.name.clone(),
         ([only], _) => title(&std::path::absolute(only).unwrap_or_default()),

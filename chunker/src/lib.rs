@@ -34,7 +34,7 @@ mod uvtt;
 
 pub use draft::{Cuts, Draft};
 pub use error::{Cause, Error};
-pub use export::{BAND, PictureFormat, Sheet, write_picture};
+pub use export::{BAND, PictureFormat, Sheet, is_someone_elses, write_picture};
 pub use foundry::is_foundrys;
 pub use grid::assumed_grid_note;
 pub use job::{Report, chunk, chunk_cells, chunk_painted};

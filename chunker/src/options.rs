@@ -17,6 +17,8 @@ pub struct Options {
     /// A point where two grid lines cross, in pixels from the picture's top-left corner.
     pub grid_offset: Option<DVec2>,
     pub cutting: Cutting,
+    /// Whether that wins over a recipe even if it is the default.
+    pub is_cutting_chosen: bool,
     /// Given to every chunk.
     pub tags: Vec<String>,
     pub encoding: Encoding,
@@ -45,11 +47,12 @@ impl Options {
         fn or<T: Default + PartialEq>(own: T, other: T) -> T {
             if own == T::default() { other } else { own }
         }
+        let recipe = if self.is_cutting_chosen { Self { cutting: self.cutting, ..recipe } } else { recipe };
         macro_rules! merged {
             ($($field:ident)+) => { Self { $($field: or(self.$field, recipe.$field)),+ } };
         }
         merged!(
-            grid grid_offset cutting tags encoding open_portals image exits threshold scene all_scenes nudge title
+            grid grid_offset cutting is_cutting_chosen tags encoding open_portals image exits threshold scene all_scenes nudge title
             author licence player_safe edits
         )
     }

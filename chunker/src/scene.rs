@@ -93,10 +93,11 @@ impl Scene {
         (!counts.is_empty()).then(|| format!("left out what lies off the picture: {}", counts.join(", ")))
     }
 
-    /// Leaves out the notes and all that is hidden. Secret doors become walls, which are joined with those round
+    /// Leaves out the notes, unlit lights and all that is hidden. Secret doors become walls, which are joined with those round
     /// them so that their ends give nothing away.
     pub fn make_player_safe(&mut self, map: Rect) {
         self.extras.retain(|extra| !extra.hidden && !matches!(extra.thing, Thing::Note { .. }));
+        self.lights.retain(|light| !light.off);
         let secret: Vec<Door> = self.doors.extract_if(.., |door| door.kind == DoorKind::Secret).collect();
         let walls = self.all_walls().chain(secret.iter().map(|door| (door.segment(), door.shut)));
         let joined = join_walls(walls.map(|(wall, blocks)| (blocks, wall)).collect(), &map.into());

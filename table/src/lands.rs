@@ -29,6 +29,17 @@ impl Table {
         saved.iter().map(|saved| self.open_pack(saved, &name)).collect()
     }
 
+    /// Those that a map's ground is from.
+    pub fn packs_under(&mut self, map: MapId) -> Result<Vec<Arc<Pack>>> {
+        let land = self.scenery(map)?.land();
+        Ok(land
+            .shelf()
+            .packs()
+            .chain(land.built().into_iter().flat_map(|built| built.packs()))
+            .cloned()
+            .collect())
+    }
+
     /// Every pack of the game that can be opened, each once.
     pub fn all_packs(&mut self) -> Vec<(PackRef, Arc<Pack>)> {
         let mut saved: Vec<PackRef> = Vec::new();

@@ -38,6 +38,23 @@ fn a_foundry_scene_comes_back_with_the_same_walls_doors_and_lights() {
         (&json!(0), &json!({}), &json!(14.0))
     );
 
+    let source = fs::read(desk.path("keep/packs/keep.json")).unwrap();
+    for file in ["keep/packs/keep.json", "keep/maps/rug.png"] {
+        assert!(failure_of(&desk, &format!("export out.fspack -o {file}")).contains("left alone"));
+    }
+    assert!(source == fs::read(desk.path("keep/packs/keep.json")).unwrap());
+    json_from(&desk, "chunk keep -o rooms.fspack --by rooms --author Studio --json");
+    for again in ["a.json", "a.uvtt", "a.png", "a.jpg"].repeat(2) {
+        json_from(&desk, &format!("export rooms.fspack -o {again} --json"));
+        assert!(
+            String::from_utf8_lossy(&fs::read(desk.path(again)).unwrap()).contains("The Keep, by Studio")
+        );
+    }
+    let names = |more: &str| {
+        json_from(&desk, &format!("export rooms.fspack -o each/ --json {more}"))["files"].to_string()
+    };
+    assert!(names("").contains("trapdoor") && !names("--player-safe").contains("trapdoor"));
+
     let lost = json_from(&desk, "export out.fspack -o Fort.uvtt --json")["not_carried_over"].clone();
     for (kind, count) in [
         ("one-way walls", 2),

@@ -350,6 +350,9 @@ fn several_scenes_are_listed_and_missing_art_says_where_it_was_looked_for() {
     );
     assert!(failure_of(&desk, "chunk keep -o all/ --all").contains("Yard: its art"));
     assert!(desk.path("all/The Keep.fspack").exists() && !desk.path("all/Yard.fspack").exists());
+    desk.write("keep/packs/torn.db", &keep().to_string()[..300]);
+    assert!(failure_of(&desk, "chunk keep -o rest/ --image none").contains("torn.db: it is cut off"));
+    assert!(desk.path("rest/Yard.fspack").exists());
     desk.write("cut.json", &keep().to_string()[..300]);
     assert!(failure_of(&desk, "chunk cut.json -o a.fspack").contains("cut.json: it is cut off"));
 }

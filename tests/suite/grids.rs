@@ -37,6 +37,24 @@ fn faint_lines_give_their_fractional_pitch_and_their_offset() {
 }
 
 #[test]
+fn lines_on_plain_paper_give_their_own_pitch_and_not_a_part_of_it() {
+    let desk = Desk::new();
+    for (pitch, width) in [(30, 1), (50, 2), (70, 1), (96, 4), (140, 8), (200, 2)] {
+        let paper = RgbImage::from_fn(1400, 1200, |x, y| {
+            image::Rgb(if (x + 9) % pitch < width || (y + 9) % pitch < width {
+                [90, 140, 200]
+            } else {
+                [255; 3]
+            })
+        });
+        assert_eq!(
+            desk.chunk(&desk.save("paper.png", &paper), &Options::default()).map().px_per_square(),
+            Some(pitch.into())
+        );
+    }
+}
+
+#[test]
 fn a_turned_photo_has_its_grid_where_it_is_shown() {
     let desk = Desk::new();
     desk.save("stored.tiff.png", &gridded([1000, 700], 50.0, dvec2(10.0, 20.0), 0, 0.5));

@@ -132,3 +132,17 @@ fn the_bytes_are_the_same_at_any_thread_count() {
     });
     assert!(rest.iter().all(|other| *other == one));
 }
+
+#[test]
+fn a_pack_of_format_3_opens_whole() {
+    let desk = Desk::new();
+    desk.write("keep.fspack", include_bytes!("../fixtures/format-3.fspack"));
+    let info = json_from(&desk, "info keep.fspack --json");
+    assert_eq!([&info["author"], &info["licence"]], ["Farscroll", "MIT"]);
+    assert_eq!(
+        info["extras"],
+        serde_json::json!({ "drawings": 1, "notes": 1, "props": 1, "sounds": 1, "tokens": 1 })
+    );
+    assert_eq!((&info["wall_length"], &info["secret_doors"]), (&3.0.into(), &1.into()));
+    assert_eq!(json_from(&desk, "new keep.fspack -o game.fsgame --json")["tokens"][0], "Guard");
+}

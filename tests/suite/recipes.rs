@@ -20,6 +20,15 @@ fn a_recipe_cuts_a_revised_map_again_from_anywhere() {
     json_from(&desk, "chunk maps/inn.ron -o b.fspack --json");
     assert!(fs::read(desk.path("a.fspack")).unwrap() == fs::read(desk.path("b.fspack")).unwrap());
 
+    assert!(
+        failure_of(&desk, "chunk maps/inn.uvtt -o b.fspack --save-recipe maps/inn.ron")
+            .contains("left alone")
+    );
+    assert_eq!(
+        json_from(&desk, "chunk maps/inn.ron -o b.fspack --by grid --json")["tags"],
+        json!(["door", "inn"])
+    );
+
     let recipe = fs::read_to_string(desk.path("maps/inn.ron")).unwrap();
     let edits = "edits: [Name((5, 5), \"Café\"), Merge([(15, 5), (25, 5)]), Name((90, 5), \"Gone\")]";
     desk.write(

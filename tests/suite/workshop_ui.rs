@@ -106,8 +106,8 @@ fn a_modules_scene_is_chosen_and_a_game_is_exported() {
     seat.click("Foundry");
     seat.key(Key::Enter);
     wait_for(&mut seat, "Not carried over: tokens: 2");
-    assert_eq!(json_from(&seat.desk, "chunk game.json -o back.fspack --json")["wall_length"], 18.0);
+    assert_eq!(json_from(&seat.desk, "chunk game-export.json -o back.fspack --json")["wall_length"], 18.0);
     seat.click("Export…");
-    seat.fill("To this file", &seat.desk.path("Rooms").to_string_lossy());
+    seat.fill("Write it to", &seat.desk.path("Rooms").to_string_lossy());
     assert!(seat.shows("exists. Press Export again"));
 }

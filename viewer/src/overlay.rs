@@ -224,8 +224,13 @@ impl Placed<'_> {
 
     fn label(&self) -> Option<Label> {
         let scale = self.shot.display_scale;
-        // The label slides along its chunk to stay on the screen.
-        let within = self.on_screen.overlap(self.shot.camera.screen_rect())?.grown(-5.0 * f64::from(scale));
+        // The label slides along its chunk to stay on the screen. The corner of an uneven one is another's.
+        let (heart, width) = self.chunk.outline.heart();
+        let room = DVec2::new(width.max(2.0) * self.shot.camera.zoom / 2.0, 26.0 * f64::from(scale));
+        let on_heart = Rect::new(self.screen_from_chunk(heart) - room, room * 2.0);
+        let within = if self.chunk.outline.is_rect() { self.on_screen } else { on_heart }
+            .overlap(self.shot.camera.screen_rect())?
+            .grown(-5.0 * f64::from(scale));
         let has_room = self.is_larger_than(SMALLEST_LABELLED_CHUNK)
             && within.size().min_element() >= 24.0 * f64::from(scale);
         has_room.then(|| {

@@ -67,6 +67,21 @@ impl Outline {
         ends.as_chunks().0.to_vec()
     }
 
+    /// A point well inside it, on a wide part near its middle, and how wide that part is.
+    pub fn heart(&self) -> (DVec2, f64) {
+        let bounds = self.bounds();
+        let runs = [0.5f64, 0.4, 0.6, 0.3, 0.7, 0.15, 0.85].into_iter().flat_map(|share| {
+            let y = bounds.min.y + bounds.size().y * share;
+            self.runs(y).into_iter().map(move |[left, right]| {
+                (
+                    (1.0 - (share - 0.5).abs()) * (right - left),
+                    (DVec2::new(left.midpoint(right), y), right - left),
+                )
+            })
+        });
+        runs.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((bounds.centre(), 0.0), |(_, best)| best)
+    }
+
     /// The parts of a segment that lie in it, or along its edge.
     pub fn clip(&self, segment: Segment) -> Vec<Segment> {
         const ON_EDGE: f64 = 1e-5;

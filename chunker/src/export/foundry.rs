@@ -48,7 +48,7 @@ impl Sheet {
                 "x": pixel(light.at).x, "y": pixel(light.at).y, "rotation": rotation, "walls": light.shadows, "hidden": light.off,
                 "config": {
                     "bright": light.bright * distance, "dim": light.dim * distance, "angle": angle,
-                    "color": format!("#{}", hex(light.colour)), "alpha": 0.5,
+                    "color": (light.colour != [u8::MAX; 3]).then(|| format!("#{}", hex(light.colour))), "alpha": 0.5,
                 },
                 "flags": { "farscroll": { "intensity": light.intensity } },
             })
@@ -64,7 +64,8 @@ impl Sheet {
             1.0 - f64::from(ambient.into_iter().max().unwrap_or(0)) / 255.0
         };
         json!({
-            "name": self.title,
+            "_comment": self.comment(),
+        "name": self.title,
             "width": size.x,
             "height": size.y,
             "padding": 0,

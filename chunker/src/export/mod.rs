@@ -4,6 +4,9 @@ mod foundry;
 mod picture;
 mod uvtt;
 
+use std::io::Read;
+use std::path::Path;
+
 use farscroll_world::{Rect, Scale};
 
 pub use picture::{BAND, PictureFormat, write_picture};
@@ -14,6 +17,8 @@ use crate::Scene;
 #[derive(Clone)]
 pub struct Sheet {
     pub title: String,
+    /// Whose the map is, and its licence.
+    pub credit: Option<String>,
     pub area: Rect,
     pub px_per_square: f64,
     pub scale: Scale,
@@ -22,7 +27,21 @@ pub struct Sheet {
     pub scene: Scene,
 }
 
+/// Every export says this near its start.
+const MARK: &str = "Exported by Farscroll.";
+
+/// Whether a file holds something, and is no export of Farscroll's.
+pub fn is_someone_elses(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    !start.is_empty() && memchr::memmem::find(&start, MARK.as_bytes()).is_none()
+}
+
 impl Sheet {
+    pub fn comment(&self) -> String {
+        [MARK].into_iter().chain(self.credit.as_deref()).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn pixels(&self) -> glam::UVec2 {
         (self.area.size() * self.px_per_square).round().max(glam::DVec2::ONE).as_uvec2()
     }

@@ -45,6 +45,7 @@ pub fn write_picture<E: From<io::Error>>(
     out: &mut dyn Write,
     format: PictureFormat,
     size: UVec2,
+    comment: &str,
     mut band: impl FnMut(u32) -> Result<Vec<u8>, E>,
 ) -> Result<(), E> {
     let mut tops = (0..size.y).step_by(BAND as usize);
@@ -52,6 +53,7 @@ pub fn write_picture<E: From<io::Error>>(
         let mut encoder = png::Encoder::new(out, size.x, size.y);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Fast);
+        encoder.add_itxt_chunk("Comment".to_owned(), comment.to_owned()).map_err(io::Error::other)?;
         let mut writer = encoder.write_header().map_err(io::Error::other)?;
         let mut rows = writer.stream_writer_with_size(1 << 18).map_err(io::Error::other)?;
         tops.try_for_each(|top| Ok::<_, E>(rows.write_all(&band(top)?)?))?;
@@ -75,7 +77,19 @@ pub fn write_picture<E: From<io::Error>>(
             if (top, place) == (0, 0) {
                 file[frame + 5..][..2].copy_from_slice(&(size.y as u16).to_be_bytes());
                 let [high, low] = ((size.x.div_ceil(16) * RUN / 16) as u16).to_be_bytes();
-                out.write_all(&[&file[..scan], &[0xff, 0xdd, 0, 4, high, low], &file[scan..data]].concat())?;
+                let (tables, _) = segment(&file, 0xdb)?;
+                out.write_all(
+                    &[
+                        &file[..tables],
+                        &[0xff, 0xfe],
+                        &(comment.len() as u16 + 2).to_be_bytes(),
+                        comment.as_bytes(),
+                    ]
+                    .concat(),
+                )?;
+                out.write_all(
+                    &[&file[tables..scan], &[0xff, 0xdd, 0, 4, high, low], &file[scan..data]].concat(),
+                )?;
             } else {
                 out.write_all(&[0xff, 0xd0 + runs])?;
                 runs = (runs + 1) % 8;

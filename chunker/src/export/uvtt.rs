@@ -97,7 +97,8 @@ impl Sheet {
         }
         scene.extras.iter().for_each(|_| self.scene.lose("notes"));
         let document = json!({
-            "format": 0.3,
+            "_comment": self.comment(),
+        "format": 0.3,
             "resolution": { "map_origin": point(DVec2::ZERO), "map_size": point(self.area.size()), "pixels_per_grid": self.px_per_square as u32 },
             "line_of_sight": lines.into_iter().map(|line| line.into_iter().map(point).collect::<Value>()).collect::<Value>(),
             "objects_line_of_sight": [],

@@ -162,8 +162,9 @@ fn documents_in_database(files: &Files, folder: &str) -> Result<Vec<Value>, Caus
     Ok(documents)
 }
 
-/// Every scene in a file, a database, or a module's folder or ZIP.
-pub(crate) fn scenes(path: &Path) -> Result<Vec<Found>, Cause> {
+/// Every scene in a file, a database, or a module's folder or ZIP; and what is wrong with each of a module's files
+/// that cannot be read.
+pub(crate) fn scenes(path: &Path) -> Result<(Vec<Found>, Vec<Cause>), Cause> {
     let is_zip = path.is_file() && start_of(path).starts_with(b"PK");
     let (files, own) = if is_zip { (Files::of_zip(path)?, String::new()) } else { Files::around(path)? };
     let is_lone = path.is_file() && !is_zip;
@@ -181,18 +182,26 @@ pub(crate) fn scenes(path: &Path) -> Result<Vec<Found>, Cause> {
         .collect();
     databases.dedup();
 
-    let mut held = Vec::new();
+    let (mut held, mut damage) = (Vec::new(), Vec::new());
+    let mut readable = |name: &str, read: Result<Vec<Value>, Cause>| {
+        let named = |cause: Cause| {
+            if is_lone || name.is_empty() { cause } else { Cause::Refused(format!("{name}: {cause}")) }
+        };
+        read.map_err(|cause| damage.push(named(cause))).unwrap_or_default()
+    };
     for folder in &databases {
-        held.extend(documents_in_database(&files, folder)?.into_iter().map(|document| (document, *folder)));
+        held.extend(
+            readable(folder, documents_in_database(&files, folder))
+                .into_iter()
+                .map(|document| (document, *folder)),
+        );
     }
     for name in within {
         // A module that has been brought up to date may still have its old file beside the new folder.
         let is_stale = name.strip_suffix(".db").is_some_and(|stem| databases.contains(&&*format!("{stem}/")));
         let is_text = [".json", ".db"].iter().any(|end| name.to_lowercase().ends_with(end));
         if is_lone || is_text && !is_stale && is_documents(&start_of(&files.path(name)?)) {
-            let documents = documents_in_text(&files.read(name)?);
-            let documents = documents
-                .map_err(|cause| if is_lone { cause } else { Cause::Refused(format!("{name}: {cause}")) })?;
+            let documents = readable(name, files.read(name).and_then(|bytes| documents_in_text(&bytes)));
             held.extend(documents.into_iter().map(|document| (document, name.as_str())));
         }
     }
@@ -223,6 +232,9 @@ pub(crate) fn scenes(path: &Path) -> Result<Vec<Found>, Cause> {
                 .map(|scene| (scene, file.to_owned())),
         );
     }
+    if found.is_empty() && !damage.is_empty() {
+        return Err(damage.remove(0));
+    }
     if found.is_empty() {
         refuse!("it holds no Foundry scene, and it is not Universal VTT");
     }
@@ -236,7 +248,7 @@ pub(crate) fn scenes(path: &Path) -> Result<Vec<Found>, Cause> {
         })
         .collect();
     found.sort_by_cached_key(|scene| farscroll_world::fold(&scene.name()));
-    Ok(found)
+    Ok((found, damage))
 }
 
 impl Found {

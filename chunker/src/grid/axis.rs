@@ -4,14 +4,14 @@ use glam::DVec2;
 use realfft::RealFftPlanner;
 
 /// Half of each width of line that is looked for, with a little to spare.
-const REACHES: [usize; 3] = [2, 4, 8];
+const REACHES: [usize; 4] = [2, 4, 6, 10];
 
 /// The bands' brightness along one axis, as it would be with no steep steps.
 pub(super) struct Axis {
     bands: Vec<Vec<f32>>,
     pub(super) mean_steps: Vec<f32>,
     /// For each reach, how much a place stands out that has no line.
-    usual_ridges: [f32; 3],
+    usual_ridges: [f32; 4],
 }
 
 /// Evenly spaced lines, and the share of places at which they show.
@@ -134,12 +134,15 @@ impl Axis {
         let flat = 0.1f32.max(0.08 * comb.strength);
         for (number, band) in self.bands.iter().enumerate() {
             for &at in places.iter().skip(number % step).step_by(step) {
-                let shows = comb.sign * ridge(band, at, comb.reach) > noise;
+                let has_line = |at: usize| at < band.len() && comb.sign * ridge(band, at, comb.reach) > noise;
+                let (shows, apart) = (has_line(at), comb.pitch.round() as usize);
+                // On plain paper, every other place of half the true pitch is blank.
+                let is_skipped = at >= apart && has_line(at - apart) && has_line(at + apart);
                 let is_blank = |side: &[f32]| side.iter().all(|level| (level - side[0]).abs() < flat);
                 let (before, after) =
                     (&band[at.saturating_sub(half)..at - 1], &band[at + 2..(at + half).min(band.len())]);
                 shown += usize::from(shows);
-                all += usize::from(shows || !is_blank(before) && !is_blank(after));
+                all += usize::from(shows || is_skipped || !is_blank(before) && !is_blank(after));
             }
         }
         shown as f64 / all.max(FEWEST_PLACES) as f64

@@ -153,7 +153,10 @@ pub(super) fn make<'a>(
             .extras
             .iter()
             .find_map(|extra| if let Thing::Note { text } = &extra.thing { Some(text) } else { None });
-        chunk.name = note.and_then(|text| shortened_name(text)).unwrap_or(chunk.name.clone());
+        chunk.name = note
+            .filter(|text| *text != "Note")
+            .and_then(|text| shortened_name(text))
+            .unwrap_or(chunk.name.clone());
     }
     chunks.iter_mut().for_each(|chunk| {
         chunk.name = family.name.iter().copied().chain([&*chunk.name]).collect::<Vec<_>>().join(" ")

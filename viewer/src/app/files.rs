@@ -156,7 +156,8 @@ impl App {
             .or(land.edge())
             .unwrap_or(on_screen);
         let on_screen = land.edge().and_then(|edge| edge.overlap(on_screen)).unwrap_or(on_screen);
-        self.exporting = Some(Exporting::new(&folder.join(stem), whole, on_screen, native_zoom(land)));
+        self.exporting =
+            Some(Exporting::new(&folder.join(stem + "-export"), whole, on_screen, native_zoom(land)));
         Ok(())
     }
 

@@ -54,7 +54,8 @@ impl Choices {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.area, self.whole, "Whole map")
                 .on_hover_text("Of a map with no end, the ground round its tokens.");
-            ui.selectable_value(&mut self.area, self.on_screen, "What is on the screen");
+            let is_on = self.area == self.on_screen && self.area != self.whole;
+            ui.selectable_label(is_on, "What is on the screen").clicked().then(|| self.area = self.on_screen);
         });
         let (mut at, mut size) = (self.area.min, self.area.size());
         let most = limits::COORDINATE;
@@ -103,7 +104,7 @@ impl Exporting {
             Rect::new(whole_squares(on_screen).min, whole_squares(on_screen).size().max(DVec2::ONE));
         let choices = Choices { format: 0, whole, on_screen, area: whole, px_per_square, player_safe: false };
         Self {
-            prompt: Prompt::for_file("To this file", "Export", &path, FORMATS[0].1).careful(),
+            prompt: Prompt::for_file("Write it to", "Export", &path, FORMATS[0].1).careful(),
             choices,
             task: None,
         }
@@ -149,6 +150,7 @@ impl Exporting {
             px_per_square: Some(px_per_square),
             player_safe,
             lossless: false,
+            replaces: true,
         };
         self.task = Some(Task::start(ui, path.clone(), move |progress| {
             let exported = export(table, &path, &options, progress)?;

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use atomic_write_file::AtomicWriteFile;
 use farscroll_chunker::{
-    BAND, PictureFormat, Progress, Scene, Sheet, file_stem, is_meant_as_folder, write_picture,
+    BAND, PictureFormat, Progress, Scene, Sheet, file_stem, is_meant_as_folder, is_someone_elses,
+    write_picture,
 };
 use farscroll_renderer::GpuChoice;
 use farscroll_table::{Grid, MapId, Table};
@@ -40,6 +41,8 @@ pub struct ExportOptions {
     pub player_safe: bool,
     /// Whether a scene's art is PNG, and not JPEG.
     pub lossless: bool,
+    /// Whether it may replace a file that is not an earlier export.
+    pub replaces: bool,
 }
 
 #[derive(Debug)]
@@ -128,6 +131,17 @@ fn write_file(
     })
 }
 
+/// A slip in the name must not destroy the map that a pack was made from.
+fn may_write(path: &Path, options: &ExportOptions) -> Result<(), Error> {
+    match is_someone_elses(path) && !options.replaces {
+        true => Err(Error::in_file(
+            path,
+            "it exists and is not an earlier export, so it was left alone; give another name, or --replace",
+        )),
+        false => Ok(()),
+    }
+}
+
 struct Painter<'a> {
     screen: Offscreen,
     piece: UVec2,
@@ -148,7 +162,7 @@ impl Painter<'_> {
     ) -> Result<(), Trouble> {
         let (size, corner, zoom, piece) = (sheet.pixels(), sheet.area.min, sheet.px_per_square, self.piece);
         let row_bytes = 3 * size.x as usize;
-        write_picture(out, format, size, |top| {
+        write_picture(out, format, size, &sheet.comment(), |top| {
             let mut band = vec![0; row_bytes * (size.y - top).min(BAND) as usize];
             for left in (0..size.x).step_by(piece.x as usize) {
                 let centre = corner + (uvec2(left, top).as_dvec2() + piece.as_dvec2() / 2.0) / zoom;
@@ -184,6 +198,9 @@ fn chunks_within(table: &mut Table, map: MapId, area: Rect) -> Result<Vec<(Strin
     let land = Arc::clone(table.scenery(map)?.land());
     let mut found = Vec::new();
     for placed in land.within(area.grown(-1e-4))? {
+        if land.built().is_some() {
+            return Ok(vec![(table.game().maps[&map].name.clone(), placed.bounds.into())]);
+        }
         let (pack, number) = land.shelf().find(placed.placement.chunk);
         let chunk = pack.chunk(number)?;
         found.push((chunk.name, chunk.outline.placed(&placed.placement)));
@@ -254,6 +271,17 @@ pub fn export(
             .map_err(|cause| Error::in_file(output, format!("cannot be written: {cause}")))?;
     }
 
+    let credits: Vec<String> = table
+        .packs_under(map)?
+        .iter()
+        .filter_map(|pack| crate::panels::credit(pack.manifest()))
+        .take(20)
+        .collect();
+    let credit = Some(credits.join("; ").replace('\n', ", ")).filter(|credit| !credit.is_empty());
+    let write_file = |path: &Path, write: &mut dyn FnMut(&mut dyn Write) -> Result<(), Trouble>| {
+        may_write(path, options).and_then(|()| write_file(path, write))
+    };
+    may_write(output, options)?;
     let piece = largest.as_uvec2().min(uvec2(PIECE_WIDTH, BAND));
     let scenes = parts.iter().map(|(_, shape)| {
         if format == Format::Picture(art) {
@@ -266,13 +294,21 @@ pub fn export(
     let screen =
         Offscreen::new(Subject::Game(Box::new(table), map, Viewpoint::Ground), piece, GpuChoice::default())?;
     let mut painter = Painter { screen, piece, progress, done: 0.0, total };
-    let (mut exported, mut taken) =
-        (Exported { files: Vec::new(), area, px_per_square: zoom, lost: Scene::default() }, BTreeSet::new());
+    let (mut exported, mut taken) = (
+        Exported {
+            files: Vec::new(),
+            area: parts.iter().map(|(_, shape)| area_of(shape)).reduce(Rect::union).unwrap_or(area),
+            px_per_square: zoom,
+            lost: Scene::default(),
+        },
+        BTreeSet::new(),
+    );
     for ((title, shape), mut scene) in parts.into_iter().zip(scenes) {
         let (area, scale) = (area_of(&shape), Scale { distance: board.scale, units: board.units.clone() });
         options.player_safe.then(|| scene.make_player_safe(area));
         let blank = Sheet {
             title,
+            credit: credit.clone(),
             area,
             px_per_square: zoom,
             scale,
@@ -284,15 +320,16 @@ pub fn export(
             painter.write(out, art, &blank, (format == Format::UvttForEachChunk).then_some(&shape))
         };
         exported.files.extend(match format {
-            Format::Picture(_) => vec![write_file(output, paint)?],
-            Format::Uvtt => vec![write_file(output, |out| sheet.write_uvtt(out, paint))?],
+            Format::Picture(_) => vec![write_file(output, &mut paint)?],
+            Format::Uvtt => vec![write_file(output, &mut |out| sheet.write_uvtt(out, &mut paint))?],
             Format::UvttForEachChunk => {
-                let stem = file_stem(&sheet.title);
+                // A chunk may be named from a note.
+                let stem = if options.player_safe { "Chunk".to_owned() } else { file_stem(&sheet.title) };
                 let mut names =
                     std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));
                 let path =
                     output.join(names.find(|name| taken.insert(fold(name))).unwrap_or_default() + ".uvtt");
-                vec![write_file(&path, |out| sheet.write_uvtt(out, paint))?]
+                vec![write_file(&path, &mut |out| sheet.write_uvtt(out, &mut paint))?]
             }
             Format::Foundry => {
                 // The map's own picture is likely to have the same stem.
@@ -302,7 +339,7 @@ pub fn export(
                     art.extension()
                 );
                 let picture = write_file(&output.with_file_name(&name), &mut paint)?;
-                vec![write_file(output, |out| Ok(writeln!(out, "{}", sheet.foundry(&name))?))?, picture]
+                vec![write_file(output, &mut |out| Ok(writeln!(out, "{}", sheet.foundry(&name))?))?, picture]
             }
         });
         sheet

@@ -13,10 +13,6 @@ fn whole_walls(mut walls: Vec<Wall>, within: &Outline) -> Vec<Wall> {
     let mut known: FxHashSet<_> =
         walls.iter().filter(|wall| !wall.copy).map(|wall| wall.segment().key()).collect();
     walls.retain(|wall| !wall.copy || known.insert(wall.segment().key()));
-    let along = |wall: &Wall| {
-        let way = wall.to - wall.from;
-        wall.from[way.abs().max_position()] * way[way.abs().max_position()].signum()
-    };
     let parts = |wall: &Wall| {
         let wall = wall.clone();
         within.clip(wall.segment()).into_iter().map(move |Segment { from, to }| Wall { from, to, ..wall })
@@ -25,26 +21,7 @@ fn whole_walls(mut walls: Vec<Wall>, within: &Outline) -> Vec<Wall> {
     let is_inside = |wall: &mut Wall| is_rect && bounds.contains(wall.from) && bounds.contains(wall.to);
     let mut inside: Vec<Wall> = walls.extract_if(.., is_inside).collect();
     inside.extend(walls.iter().flat_map(parts));
-    inside.sort_by_key(|wall| wall.id);
-    let mut whole: Vec<Wall> = Vec::with_capacity(inside.len());
-    for pieces in inside.chunk_by_mut(|a, b| a.id == b.id) {
-        pieces.sort_by(|a, b| along(a).total_cmp(&along(b)));
-        // By where each ends. In a labyrinth, many walls have one id.
-        let mut open = rustc_hash::FxHashMap::default();
-        let key = |at: DVec2| Segment { from: at, to: at }.key();
-        for piece in pieces {
-            let goes_on = |&before: &usize| {
-                let before: &Wall = &whole[before];
-                before.blocks == piece.blocks
-                    && Segment { from: before.from, to: piece.to }.distance(piece.from) < 1e-5
-            };
-            let place = open.remove(&key(piece.from)).filter(goes_on).unwrap_or(whole.len());
-            whole.extend((place == whole.len()).then(|| piece.clone()));
-            whole[place].to = piece.to;
-            open.insert(key(piece.to), place);
-        }
-    }
-    whole
+    farscroll_world::rejoined(inside)
 }
 
 /// It counts as lost all that neither it nor the picture of the ground holds.

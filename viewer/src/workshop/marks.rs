@@ -34,15 +34,7 @@ pub(super) fn propose(chunks: Vec<(Chunk, DVec2)>) -> Vec<Proposed> {
             chunk.outline.0.iter().map(|ring| ring.iter().map(|point| point + at).collect()).collect(),
         );
         let bounds = outline.bounds();
-        let levels = [0.5, 0.4, 0.6, 0.3, 0.7, 0.15, 0.85]
-            .map(|share| (share, bounds.min.y + bounds.size().y * share));
-        let runs = levels.into_iter().flat_map(|(share, y)| {
-            outline.runs(y).into_iter().map(move |[left, right]| {
-                (1.0 - (share - 0.5).abs(), DVec2::new(left.midpoint(right), y), right - left)
-            })
-        });
-        let (_, heart, width) =
-            runs.max_by(|a, b| (a.0 * a.2).total_cmp(&(b.0 * b.2))).unwrap_or((0.0, bounds.centre(), 0.0));
+        let (heart, width) = outline.heart();
         let is_free = |tint: &usize| {
             chunk.neighbours.iter().filter_map(|id| all.get(id.0 as usize)).all(|other| other.tint != *tint)
         };

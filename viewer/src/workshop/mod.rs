@@ -165,22 +165,16 @@ impl Workshop {
         }
     }
 
-    fn take_alignment(&mut self, alignment: Alignment) {
+    /// With `None`, it goes back to the map's own grid.
+    fn take_alignment(&mut self, alignment: Option<Alignment>) {
         let options = &mut self.recipe.options;
         (options.grid, options.grid_offset) =
-            (Some((alignment.pitch * 1e3).round() / 1e3), Some(alignment.offset()));
-        options.edits.iter_mut().for_each(|edit| *edit = edit.moved(|point| short(alignment.moved(point))));
+            alignment.map(|new| ((new.pitch * 1e3).round() / 1e3, new.offset())).unzip();
+        options.edits.iter_mut().for_each(|edit| {
+            *edit = edit.moved(|point| alignment.map_or(point, |new| short(new.moved(point))))
+        });
         self.recipe.remember();
         self.request = Some(Request::Reopen(self.recipe.map.clone(), self.recipe.options.clone().into()));
-    }
-
-    fn start_over(&mut self) {
-        self.recipe.forget();
-        let Options { scene, all_scenes, image, .. } = self.recipe.options.clone();
-        self.request = Some(Request::Reopen(
-            self.recipe.map.clone(),
-            Options { scene, all_scenes, image, ..Options::default() }.into(),
-        ));
     }
 
     /// Follows single events, since a whole drag can fall within one slow frame.

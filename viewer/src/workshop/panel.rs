@@ -73,10 +73,13 @@ impl Workshop {
                     keyed(ui, Button::new("Undo"), with_ctrl(Key::Z), "Take back the last change.")
                         .then(|| self.undo())
                 });
-                ui.button("Start over")
-                    .on_hover_text("Drop every choice here. Saved files stay.")
+                if ui
+                    .button("Start over")
+                    .on_hover_text("Drop every merge, split, name and tag. Undo brings them back.")
                     .clicked()
-                    .then(|| self.start_over());
+                {
+                    self.change(|options| options.edits.clear());
+                }
             });
         });
     }
@@ -150,7 +153,11 @@ impl Workshop {
                     );
                 });
                 let alignment = *alignment;
-                ui.button("Use this grid").clicked().then(|| self.take_alignment(alignment));
+                ui.horizontal(|ui| {
+                    ui.button("Use this grid").clicked().then(|| self.take_alignment(Some(alignment)));
+                    (self.recipe.options.grid.is_some() && ui.button("Use the map's own").clicked())
+                        .then(|| self.take_alignment(None));
+                });
                 return;
             }
             (Tool::Paint, _) => {

@@ -45,10 +45,6 @@ impl Recipe {
         }
     }
 
-    pub(crate) fn forget(&self) {
-        _ = std::fs::remove_file(self.place_in_cache());
-    }
-
     /// The options that decide how the map looks. Its pack in the cache is made with these alone.
     pub(crate) fn uncut(&self) -> Options {
         Options {

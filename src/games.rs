@@ -49,7 +49,7 @@ pub fn warn_of_missing_packs(table: &mut Table) {
 }
 
 pub fn new(args: &args::New) -> Result<()> {
-    Table::create(&args.output, &args.packs, viewer::importer)?;
+    Table::create(&args.output, &args.packs, viewer::IMPORTER)?;
     if args.json {
         return info(&args.output, None, true);
     }
@@ -70,7 +70,7 @@ pub fn run(args: args::Run) -> Result<ExitCode> {
     let mut runner: Box<dyn Runner> = match invite_in(&args.game)? {
         Some(invite) => Box::new(viewer::join(&invite, || {})?),
         None => {
-            let mut table = Table::open(&args.game, viewer::importer)?;
+            let mut table = Table::open(&args.game, viewer::IMPORTER)?;
             warn_of_missing_packs(&mut table);
             Box::new(table)
         }
@@ -87,7 +87,7 @@ pub fn run(args: args::Run) -> Result<ExitCode> {
 
 pub fn maze(args: &args::Maze) -> Result<()> {
     let game = args.output.display();
-    let made = Table::create_by(&args.output, &[args.command()], viewer::importer)?;
+    let made = Table::create_by(&args.output, &[args.command()], viewer::IMPORTER)?;
     let left_out: Vec<&str> =
         made["left_out"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     if !left_out.is_empty() {

@@ -14,7 +14,7 @@ use crate::{args, games, print};
 pub fn host(args: &args::Host) -> Result<()> {
     let (stop, stopped) = mpsc::channel();
     ctrlc::set_handler(move || _ = stop.send(()))?;
-    let mut table = Table::open(&args.game, farscroll_viewer::importer)?;
+    let mut table = Table::open(&args.game, farscroll_viewer::IMPORTER)?;
     games::warn_of_missing_packs(&mut table);
     args.dice_seed.into_iter().for_each(|seed| table.fix_dice(seed));
     let hall: SharedHall = Arc::new(Hall::from(table).into());

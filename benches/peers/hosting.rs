@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use farscroll_link::Guest;
 use farscroll_renderer::GpuChoice;
 use farscroll_table::{Person, Table, point_text};
-use farscroll_viewer::{Framing, Offscreen, Subject, importer, open_pack, wander};
+use farscroll_viewer::{Framing, IMPORTER, Offscreen, Subject, open_pack, wander};
 use farscroll_world::{DVec2, Land, Scenery, dvec2, uvec2};
 use serde_json::Value;
 
@@ -70,7 +70,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 fn crowded(bench: &Bench, what: &str, walks_on: bool) -> Result<()> {
     let game = format!("{what}.fsgame");
     bench.run(FARSCROLL, &["maze", "-o", &game, "--seed", "2027"])?;
-    let (mut table, mut parts) = (Table::open(&bench.work.join(&game), importer)?, Vec::new());
+    let (mut table, mut parts) = (Table::open(&bench.work.join(&game), IMPORTER)?, Vec::new());
     for party in 0..PARTIES {
         let scenery = table.scenery(table.game().gm_map())?;
         let (start, _) = scenery
@@ -121,9 +121,9 @@ fn crowded(bench: &Bench, what: &str, walks_on: bool) -> Result<()> {
 
 fn game_on(bench: &Bench, pack: &str, at: DVec2, lines: &[&str]) -> Result<Served> {
     let game = tempfile::tempdir_in(&bench.work)?.keep().join("game.fsgame");
-    Table::create(&game, &[bench.work.join(pack)], importer)?;
+    Table::create(&game, &[bench.work.join(pack)], IMPORTER)?;
     let (mut table, token) = (
-        Table::open(&game, importer)?,
+        Table::open(&game, IMPORTER)?,
         format!("token add Ann {} --owner Alice --light torch", point_text(at)),
     );
     lines

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use farscroll_table::{Person, Table, point_text};
-use farscroll_viewer::{builtin, importer, wander};
+use farscroll_viewer::{IMPORTER, builtin, wander};
 use farscroll_world::{DVec2, Labyrinth, Maze, Rect, Shelf};
 use serde_json::json;
 
@@ -84,7 +84,7 @@ fn generating() -> Result<()> {
 
 /// A player carries a torch ever to the right, and opens the doors in the way.
 pub fn walk(game: &Path) -> Result<()> {
-    let mut table = Table::open(game, importer)?;
+    let mut table = Table::open(game, IMPORTER)?;
     let map = table.game().gm_map();
     let start = point_text(table.entrance(map)?.context("no labyrinth")?);
     table.set_up(&["player add P".to_owned(), format!("token add T {start} --owner P --light torch")])?;

@@ -66,7 +66,7 @@ fn doors(bench: &Bench) -> Result<()> {
     });
     let party = "token send 8k 39.5,35.5 T0 T1 T2 T3 T4\ntoken add Walker 37.5,35.5 --owner P0\n";
     start(bench, "doors.fsgame", &(dungeon() + &lights.collect::<String>() + party))?;
-    let mut table = Table::open(&bench.work.join("doors.fsgame"), farscroll_viewer::importer)?;
+    let mut table = Table::open(&bench.work.join("doors.fsgame"), farscroll_viewer::IMPORTER)?;
     let map = table.game().gm_map();
     let mut play = |line: &str| -> Result<(f64, u64)> {
         let (before, started) = (table.scenery(map)?.lights_cast(), Instant::now());

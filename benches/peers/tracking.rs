@@ -48,8 +48,8 @@ fn steps(bench: &Bench, count: usize) -> Result<()> {
                 format!("token move M{n} 50.5,0.5 0.5,0.5"),
             ]);
         }
-        Table::create_by(&game, &lines, farscroll_viewer::importer)?;
-        let mut table = Table::open(&game, farscroll_viewer::importer)?;
+        Table::create_by(&game, &lines, farscroll_viewer::IMPORTER)?;
+        let mut table = Table::open(&game, farscroll_viewer::IMPORTER)?;
         let step = |n: usize| {
             let started = Instant::now();
             table.run(Person::Gm, &format!("token move M{} {}.5,1.5", n % 30, n / 30)).outcome?;

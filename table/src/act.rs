@@ -8,8 +8,8 @@ use crate::game::{Record, Setting};
 use crate::history::{Change, Stack, Step};
 use crate::language::Word;
 use crate::{
-    Audience, Board, Event, Game, Knowledge, MapId, Person, PlayerId, Reply, Table, Token, TokenId, travel,
-    turns, upkeep,
+    Audience, Board, Event, Game, Knowledge, MapId, Person, PlayerId, Reply, Table, Token, TokenId, objects,
+    travel, turns, upkeep,
 };
 
 pub(crate) struct Act<'a> {
@@ -26,6 +26,9 @@ pub(crate) struct Act<'a> {
     pub(crate) explores: bool,
     /// Whether it puts tokens back where they were, on ground that may have shifted since.
     pub(crate) puts_back: bool,
+    /// Whether what follows from its changes has been done, as it is after each line of a script.
+    pub(crate) is_concluded: bool,
+    pub(crate) call: crate::commands::Call,
 }
 
 impl<'a> Act<'a> {
@@ -39,6 +42,8 @@ impl<'a> Act<'a> {
             can_be_undone: true,
             explores: true,
             puts_back: false,
+            is_concluded: false,
+            call: Default::default(),
         }
     }
 
@@ -145,12 +150,33 @@ impl<'a> Act<'a> {
         self.game().map_named(&word.text).ok_or_else(|| word.unknown("map", names))
     }
 
-    /// Does what follows from the changes.
+    /// Does what follows from the changes, and puts them on their person's stack.
     pub(crate) fn finish(mut self, value: Value) -> Result<Reply> {
+        let mut events = self.conclude()?;
+        let changed = objects::changed(&self.step.changes);
+        let named =
+            changed.iter().filter_map(|(id, old)| self.game().objects.get(id).map(|new| &*new.name).or(*old));
+        events.splice(..0, named.map(|name| Event::Object { name: name.to_owned() }));
+        if self.can_be_undone && !self.step.is_empty() {
+            Stack { who: self.who, undone: true }.clear(&self.table.store)?;
+            Stack { who: self.who, undone: false }.push(&self.table.store, &self.step)?;
+        }
+        if self.is_concluded
+            || self.step.changes.iter().any(|change| matches!(change.after, Record::Object(..)))
+        {
+            self.table.tidy_masks()?;
+        }
+        Ok(Reply { outcome: Ok(value), events })
+    }
+
+    pub(crate) fn conclude(&mut self) -> Result<Vec<Event>> {
+        if self.is_concluded {
+            return Ok(std::mem::take(&mut self.events));
+        }
         let mut changes = self.step.changes.clone();
-        changes.extend(travel::find_footing(&mut self)?);
-        upkeep::settle(&mut self, &changes)?;
-        turns::disguise(&mut self, &changes)?;
+        changes.extend(travel::find_footing(self)?);
+        upkeep::settle(self, &changes)?;
+        turns::disguise(self, &changes)?;
         let mut events: Vec<Event> =
             self.step.changes.iter().filter_map(|change| Event::of(change, &self.step.walks)).collect();
         events.dedup();
@@ -158,15 +184,15 @@ impl<'a> Act<'a> {
             self.explores && self.table.explore(&self.step)? || !self.step.fog.is_empty();
         let own = self.step.changes.len();
         if self.can_be_undone {
-            let (carried, is_theirs) = travel::go_on(&mut self)?;
-            upkeep::settle(&mut self, &carried)?;
+            let (carried, is_theirs) = travel::go_on(self)?;
+            upkeep::settle(self, &carried)?;
             has_fog_changed |= self.table.explore(&Step { changes: carried.clone(), ..Step::default() })?;
             self.step.changes.extend(carried.iter().filter(|_| is_theirs).cloned());
             changes.extend(carried);
         }
         events.append(&mut self.events);
         let (carried, made) = (self.step.changes[own..].to_vec(), self.step.changes.len());
-        turns::follow(&mut self, &changes, &carried)?;
+        turns::follow(self, &changes, &carried)?;
         events.extend(self.step.changes[made..].iter().filter_map(|change| Event::of(change, &[])));
         events.dedup_by(|a, b| a == b && *a == Event::Path);
         for change in &changes {
@@ -175,15 +201,11 @@ impl<'a> Act<'a> {
                 events.extend(notices.into_iter().map(Event::Notice));
             }
         }
-        if upkeep::shift(&mut self, &changes)? || has_fog_changed {
+        if upkeep::shift(self, &changes)? || has_fog_changed {
             self.table.note_change();
             events.push(Event::Fog);
         }
-        if self.can_be_undone && !self.step.is_empty() {
-            Stack { who: self.who, undone: true }.clear(&self.table.store)?;
-            Stack { who: self.who, undone: false }.push(&self.table.store, &self.step)?;
-        }
-        Ok(Reply { outcome: Ok(value), events })
+        Ok(events)
     }
 }
 

@@ -16,7 +16,9 @@ pub struct Board {
     pub pack: Option<PackRef>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub maze: Option<farscroll_world::Maze>,
-    /// With neither of those, whether it ends where its pieces do. If not, it is an open grid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<crate::ObjectId>,
+    /// With none of those, whether it ends where its pieces do. If not, it is an open grid.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ends: bool,
     /// How many `units` a square is.
@@ -54,6 +56,7 @@ impl Board {
             name,
             pack: None,
             maze: None,
+            group: None,
             ends: false,
             scale: 5.0,
             units,

@@ -62,6 +62,14 @@ pub enum Event {
     Portal {
         at: DVec2,
     },
+    /// A group, a mask or a table of weights has changed, come or gone.
+    Object {
+        name: String,
+    },
+    /// One of those, or a layer, is to be opened in a tab.
+    Show {
+        name: String,
+    },
     Survival,
     Fog,
     /// The turn order has changed, or its locks or its tracking.

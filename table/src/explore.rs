@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::fog::Layer;
 use crate::game::Record;
 use crate::history::Step;
-use crate::{Audience, Knowledge, MapId, Poses, Table, Token, TokenId, Walk};
+use crate::{Audience, Knowledge, MapId, Poses, Table, Token, TokenId, Walk, objects};
 
 /// Whose view a command may have changed, on one map.
 #[derive(Default)]
@@ -49,6 +49,9 @@ impl Table {
                 ) => maps.entry(*map).or_default().is_everyone = true,
                 _ => {}
             }
+        }
+        for group in objects::changed(&step.changes).into_keys() {
+            self.game.maps_of(group).for_each(|map| maps.entry(map).or_default().is_everyone = true);
         }
         // A walk that ends as it began changes no record, but still sees and lights what it passes.
         for (walk, token) in

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use farscroll_world::{BlockAt, Fixture, FixtureId, MazeBlock, Piece, Shifts};
+use farscroll_world::{BlockAt, CellBlock, Fixture, FixtureId, Kind, MazeBlock, Piece, Placeable, Shifts};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::language::fold;
-use crate::{Board, Destination, Hosting, Locks, Order, Overlay, PackRef, Portal, Token, Trail, Trek};
+use crate::{
+    Board, Destination, Hosting, Locks, Material, Object, Order, Overlay, PackRef, Portal, Token, Trail, Trek,
+};
 
 macro_rules! ids {
     ($($name:ident),+) => {$(
@@ -17,7 +19,7 @@ macro_rules! ids {
         pub struct $name(pub u32);
     )+};
 }
-ids!(MapId, PlayerId, TokenId, OverlayId, PictureId, PortalId);
+ids!(MapId, PlayerId, TokenId, OverlayId, PictureId, PortalId, ObjectId);
 
 /// Who gives a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +86,8 @@ pub enum Setting {
     SeparateFog,
     /// 1 while paths are recorded.
     Tracking,
+    /// The kilobytes of masks that were left when unused ones were last dropped.
+    MaskKilobytes,
 }
 
 macro_rules! records {
@@ -157,7 +161,12 @@ records! {
     locks: Locks((), Locks),
     trails: Trail(TokenId, Trail),
     spent: Spent(TokenId, crate::turns::Spent),
-    met: Met(TokenId, Vec<PlayerId>),
+        met: Met(TokenId, Vec<PlayerId>),
+    objects: Object(ObjectId, Object),
+    cells: Cells((ObjectId, u32, [i32; 2]), CellBlock),
+    placeables: Placeable((ObjectId, u32, u32), Placeable),
+    sources: Source(u32, PackRef),
+    materials: Material(Kind, Material),
 }
 
 impl Game {

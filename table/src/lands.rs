@@ -43,7 +43,9 @@ impl Table {
     /// Every pack of the game that can be opened, each once.
     pub fn all_packs(&mut self) -> Vec<(PackRef, Arc<Pack>)> {
         let mut saved: Vec<PackRef> = Vec::new();
-        for pack in self.game.maps.keys().flat_map(|&map| self.game.packs_of(map)) {
+        for pack in
+            self.game.maps.keys().flat_map(|&map| self.game.packs_of(map)).chain(self.game.sources.values())
+        {
             if saved.iter().all(|known| known.fingerprint != pack.fingerprint) {
                 saved.push(pack.clone());
             }
@@ -56,7 +58,10 @@ impl Table {
 
     fn land(&mut self, map: MapId) -> Result<Land> {
         let (shelf, game) = (self.shelf(map)?, &self.game);
-        let Board { pack, maze, ends, .. } = &game.maps[&map];
+        let Board { pack, maze, ends, group, .. } = &game.maps[&map];
+        if let &Some(group) = group {
+            return Ok(self.built(group, None)?.into());
+        }
         if let Some(maze) = maze {
             let labyrinth = Labyrinth::new(shelf, maze.clone(), self.store.archive(map))?;
             game.shifts.get(&map).into_iter().for_each(|shifts| _ = labyrinth.set_shifts(shifts));
@@ -85,11 +90,16 @@ impl Table {
     /// A message for each map whose pack is missing or has changed.
     pub fn missing_packs(&mut self) -> Vec<(MapId, String)> {
         let maps: Vec<MapId> = self.game.maps.keys().copied().collect();
-        maps.into_iter().filter_map(|map| Some((map, self.shelf(map).err()?.message))).collect()
+        let problem = |map: MapId| {
+            let refusal = self.shelf(map).err().or_else(|| self.kit(self.game.maps[&map].group?).err())?;
+            Some((map, refusal.message))
+        };
+        maps.into_iter().filter_map(problem).collect()
     }
 
     /// Saves a record that `game` does not have yet, and tells the scenery of it.
     pub(crate) fn save_and_show(&mut self, record: &Record) -> Result<()> {
+        self.show_edit(record);
         let map = match record {
             Record::Map(map, _) | Record::Shelf(map, _) | Record::Shifts(map, _) => Some(map),
             Record::Fixture((map, _), _) | Record::Piece((map, _), _) | Record::Block((map, _), _) => {
@@ -118,8 +128,9 @@ impl Table {
             }
         }
         self.store.put(record)?;
-        let ground =
-            |board: Option<&Board>| board.map(|board| (board.pack.clone(), board.maze.clone(), board.ends));
+        let ground = |board: Option<&Board>| {
+            board.map(|board| (board.pack.clone(), board.maze.clone(), board.group, board.ends))
+        };
         match (record, land.labyrinth()) {
             (Record::Fixture((_, id), fixture), _) => scenery.set(*id, fixture.clone()),
             (Record::Piece((_, number), piece), _) => {

@@ -11,6 +11,7 @@ mod board;
 mod chat;
 mod commands;
 mod dice;
+mod easel;
 mod error;
 mod event;
 mod explore;
@@ -22,6 +23,7 @@ mod lands;
 mod language;
 pub mod limits;
 mod looking;
+mod objects;
 mod overlay;
 mod packs;
 mod pictures;
@@ -42,15 +44,20 @@ pub use chat::Message;
 pub use dice::Roll;
 pub use error::{Error, Refusal};
 pub use event::{Event, Reply};
-pub use game::{Audience, Game, MapId, OverlayId, Person, PictureId, Player, PlayerId, PortalId, TokenId};
+pub use game::{
+    Audience, Game, MapId, ObjectId, OverlayId, Person, PictureId, Player, PlayerId, PortalId, TokenId,
+};
 pub use invites::{Address, Hosting};
 pub use language::{Completion, colour_text, is_blank, point_text, quoted, reference, shortened};
 pub use looking::{Knowledge, Poses};
+pub use objects::{Body, Material, Object, Weight};
 pub use overlay::{Overlay, Shape};
-pub use packs::{BUILT_IN, Importer};
+pub use packs::{BUILT_IN, Importer, Publication};
 pub use pictures::decode_picture;
 pub use script::{Failure, Runner, run_script};
-pub use share::{Client, Greeting, Hall, Heard, Mirror, PROTOCOL, Post, Rebuff, SeatId, TileOrder};
+pub use share::{
+    Client, Greeting, Hall, Heard, Mirror, PROTOCOL, Post, Rebuff, SeatId, TileOrder, TileSource,
+};
 pub use store::is_game;
 pub use survey::{Survey, read_eyes};
 pub use table::{Table, folder_for_new};

@@ -25,6 +25,26 @@ pub const TOKEN_SIZE: std::ops::RangeInclusive<f64> = 0.1..=50.0;
 pub const FOG_SIDE: f64 = 4_096.0;
 /// The same in a labyrinth, in cells. All of that ground is made and saved.
 pub const FOG_CELLS: f64 = 200.0;
+/// Groups, masks and tables of weights.
+pub const OBJECTS: usize = 1_000;
+/// In one group.
+pub const LAYERS: usize = 64;
+/// The pictures of one group's chunks, counting each again wherever it lies otherwise.
+pub const STAMPS: usize = 1_000;
+/// In all of a game's layers: blocks of 64 by 64 squares that are not empty, and placeables.
+pub const CELL_BLOCKS: usize = 500_000;
+pub const PLACEABLES: usize = 1_000_000;
+/// In squares: a brush's side, and all that one stroke covers, counted again at each step.
+pub const BRUSH: i32 = 64;
+pub const STROKE: usize = 100_000_000;
+pub const WEIGHTS: usize = 256;
+pub const MATERIALS: usize = 500;
+/// The pixels of a group that is saved as a pack: the most by default, and the most at all.
+pub const SAVED_PIXELS: [usize; 2] = [1 << 28, 1 << 32];
+/// How deep scripts call scripts, the lines that one call runs in all, and the size of each.
+pub const SCRIPT_DEPTH: u32 = 16;
+pub const SCRIPT_LINES: u32 = 100_000;
+pub const SCRIPT_BYTES: u64 = 16 << 20;
 /// The steps that each person can undo.
 pub const UNDO_STEPS: i64 = 200;
 /// The numbered commands whose replies are kept for each person.

@@ -2,14 +2,45 @@
 
 use std::path::{Path, PathBuf};
 
-use farscroll_world::Pack;
+use std::sync::Arc;
+
+use farscroll_world::{Built, Pack, Scale};
 
 use crate::error::{Result, refuse};
 use crate::{PackRef, Refusal, quoted};
 
-/// Given a file that a user names as a map, and a game's folder, returns a pack that the game can
-/// depend on: the file itself, or one made from it in that folder.
-pub type Importer = fn(&Path, &Path) -> Result<PathBuf, String>;
+/// How a game has packs made.
+#[derive(Clone, Copy)]
+pub struct Importer {
+    /// Given a file that a user names as a map, and a game's folder, returns a pack that the game can
+    /// depend on: the file itself, or one made from it in that folder.
+    pub import: fn(&Path, &Path) -> Result<PathBuf, String>,
+    /// Writes a group as a pack.
+    pub publish: fn(Publication, &Path) -> Result<(), String>,
+}
+
+/// A group, and how it is to be saved.
+pub struct Publication {
+    pub built: Arc<Built>,
+    pub title: String,
+    pub author: Option<String>,
+    pub licence: Option<String>,
+    pub tags: Vec<String>,
+    pub is_geomorph: bool,
+    pub is_cut_by_rooms: bool,
+    /// How often its art is halved.
+    pub level: u32,
+    pub ambient: [u8; 3],
+    pub scale: Option<Scale>,
+}
+
+impl Importer {
+    /// For a game that is only looked at.
+    pub(crate) const NONE: Self = Self {
+        import: |file, _| Ok(file.to_owned()),
+        publish: |_, _| Err("this game is only being read".to_owned()),
+    };
+}
 
 /// What stands for the built-in geomorphs where a pack is wanted. An [`Importer`] must know it.
 pub const BUILT_IN: &str = "built-in";

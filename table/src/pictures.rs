@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use farscroll_world::Skin;
 use glam::{DVec2, UVec2, dvec2};
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
@@ -62,17 +63,35 @@ pub(crate) fn keep(store: &Store, png: &[u8]) -> Result<PictureId> {
 
 /// Returns its id and its size.
 pub(crate) fn import(store: &Store, path: &Path, is_for_token: bool) -> Result<(PictureId, UVec2)> {
-    let (png, size) =
-        read(path).and_then(|picture| encode(picture, is_for_token)).map_err(|cause| match cause {
-            image::ImageError::Unsupported(_) => {
-                Error::in_file(path, "it is not a JPEG, PNG or WebP picture")
-            }
-            image::ImageError::Limits(_) => Error::in_file(
-                path,
-                format!("it is too large; the limit is {} px a side", limits::PICTURE_SIDE),
-            ),
-            cause => Error::in_file(path, cause),
-        })?;
+    import_as(store, path, |picture| encode(picture, is_for_token))
+}
+
+/// A terrain's picture fills a skin, and a prop's is fitted within one.
+pub(crate) fn import_skin(store: &Store, path: &Path, is_terrain: bool) -> Result<PictureId> {
+    let fit = |picture: DynamicImage| {
+        let resize = if is_terrain { DynamicImage::resize_to_fill } else { DynamicImage::resize };
+        let picture = resize(&picture, Skin::SIDE, Skin::SIDE, FilterType::Triangle).into_rgba8();
+        let backing = [0, 0, 0, if is_terrain { u8::MAX } else { 0 }];
+        let mut skin = RgbaImage::from_pixel(Skin::SIDE, Skin::SIDE, backing.into());
+        let [x, y] = [picture.width(), picture.height()].map(|side| i64::from(Skin::SIDE - side) / 2);
+        image::imageops::overlay(&mut skin, &picture, x, y);
+        encode(skin.into(), false)
+    };
+    Ok(import_as(store, path, fit)?.0)
+}
+
+fn import_as(
+    store: &Store,
+    path: &Path,
+    encode: impl FnOnce(DynamicImage) -> ImageResult<(Vec<u8>, UVec2)>,
+) -> Result<(PictureId, UVec2)> {
+    let (png, size) = read(path).and_then(encode).map_err(|cause| match cause {
+        image::ImageError::Unsupported(_) => Error::in_file(path, "it is not a JPEG, PNG or WebP picture"),
+        image::ImageError::Limits(_) => {
+            Error::in_file(path, format!("it is too large; the limit is {} px a side", limits::PICTURE_SIDE))
+        }
+        cause => Error::in_file(path, cause),
+    })?;
     Ok((keep(store, &png)?, size))
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::act::Act;
+use crate::easel::Easel;
 use crate::error::Result;
 use crate::fog::Fog;
 use crate::game::Record;
@@ -30,6 +31,7 @@ pub struct Table {
     /// By fingerprint, each with where it was found.
     pub(crate) packs: FxHashMap<u64, (Arc<Pack>, PathBuf)>,
     pub(crate) sceneries: FxHashMap<MapId, Scenery>,
+    pub(crate) easel: Easel,
     pub(crate) journal: Journal,
     /// A seed, and how often each person has rolled.
     pub(crate) fixed_dice: Option<(u64, FxHashMap<u32, i64>)>,
@@ -70,6 +72,7 @@ impl Table {
             importer,
             packs,
             sceneries,
+            easel: Easel::default(),
             journal,
             fixed_dice,
             other_gm: None,
@@ -123,7 +126,7 @@ impl Table {
     /// A game on one pack that is never saved.
     pub fn in_memory(pack: Arc<Pack>) -> Result<Self> {
         let board = Board::of_pack(pack.manifest().title.clone(), PackRef::unsaved(0), pack.manifest());
-        let mut table = Self::unsaved(Arc::clone(&pack), |file, _| Ok(file.to_owned()))?;
+        let mut table = Self::unsaved(Arc::clone(&pack), Importer::NONE)?;
         let mut act = Act::new(&mut table, Person::Gm);
         let id = MapId(act.new_id()?);
         act.put(Record::Map(id, Some(board)))?;
@@ -149,7 +152,7 @@ impl Table {
 
     /// Opens a game as it now stands, even while it is being played. Every command is refused.
     pub fn open_to_read(path: &Path) -> Result<Self, Error> {
-        Self::open_file(path, false, |file, _| Ok(file.to_owned()))
+        Self::open_file(path, false, Importer::NONE)
     }
 
     fn open_file(path: &Path, writes: bool, importer: Importer) -> Result<Self, Error> {
@@ -196,7 +199,10 @@ impl Table {
     pub(crate) fn put(&mut self, record: Record) -> Result<()> {
         self.revision += 1;
         self.save_and_show(&record)?;
-        self.journal.changes.push(Change { before: self.game.current(&record), after: record.clone() });
+        // Seats learn of a layer's contents from the ground that is relaid.
+        if !matches!(record, Record::Cells(..) | Record::Placeable(..)) {
+            self.journal.changes.push(Change { before: self.game.current(&record), after: record.clone() });
+        }
         self.game.put(record);
         Ok(())
     }
@@ -261,7 +267,7 @@ impl Table {
     /// Goes back to what the file holds.
     fn recover(&mut self) -> Result<()> {
         if self.is_stale {
-            (self.fog, self.sceneries, self.journal) = Default::default();
+            (self.fog, self.sceneries, self.easel, self.journal) = Default::default();
             self.revision += 1;
             self.store.roll_back()?;
             let saved = self.store.load()?;

@@ -3,7 +3,7 @@
 use egui::{Event, Key, Modifiers, PointerButton, Role};
 use egui_kittest::kittest::Queryable;
 use farscroll_table::Table;
-use farscroll_viewer::{Framing, importer};
+use farscroll_viewer::{Framing, IMPORTER};
 use farscroll_world::{Maze, dvec2};
 
 use crate::party::*;
@@ -57,7 +57,7 @@ fn the_bare_window_is_ready_to_walk_and_can_be_saved() {
     assert!(!seat.shows("Save this game") && seat.app().table().unwrap().path() == Some(&path));
     let Seat { ui, desk, .. } = seat;
     drop(ui);
-    let mut table = Table::open(&desk.path("kept.fsgame"), importer).unwrap();
+    let mut table = Table::open(&desk.path("kept.fsgame"), IMPORTER).unwrap();
     assert!(
         table.missing_packs().is_empty()
             && table.game().tokens.values().all(|token| token.at == stopped - dvec2(0.0, 1.0))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use farscroll_chunker::{Cutting, Options};
 use farscroll_table::{Event, Person, Table};
-use farscroll_viewer::importer;
+use farscroll_viewer::IMPORTER;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -38,8 +38,8 @@ impl Party {
     pub fn on(map: &Value) -> Self {
         let desk = Desk::new();
         desk.chunk(&desk.write("Rooms.uvtt", map.to_string()), &cut(5));
-        Table::create(&desk.path("game.fsgame"), &[desk.path("out.fspack")], importer).unwrap();
-        let mut party = Self { table: Table::open(&desk.path("game.fsgame"), importer).unwrap(), desk };
+        Table::create(&desk.path("game.fsgame"), &[desk.path("out.fspack")], IMPORTER).unwrap();
+        let mut party = Self { table: Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap(), desk };
         party.ok("player add Alice\nplayer add Bob\ntoken add Ann 2.5,4.5 --owner Alice\ntoken add Ben 2.5,7.5 --owner Bob");
         party
     }
@@ -58,7 +58,7 @@ impl Party {
     }
 
     pub fn reopen(desk: Desk) -> Self {
-        Self { table: Table::open(&desk.path("game.fsgame"), importer).unwrap(), desk }
+        Self { table: Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap(), desk }
     }
 
     /// The last line's value.

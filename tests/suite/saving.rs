@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use farscroll_table::Table;
-use farscroll_viewer::importer;
+use farscroll_viewer::IMPORTER;
 use serde_json::{Value, json};
 
 use crate::party::*;
@@ -168,7 +168,7 @@ fn a_game_finds_its_packs_wherever_it_goes_and_names_those_that_it_cannot() {
     assert!(failure(&desk, "render game.fsgame -o x.png").contains("out.fspack: this pack is missing"));
     fs::rename(desk.path("folder"), desk.path("out.fspack")).unwrap();
     assert!(
-        Table::open(&desk.path("game.fsgame"), importer).unwrap().missing_packs().is_empty(),
+        Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap().missing_packs().is_empty(),
         "unzipped, it is the same pack"
     );
 

@@ -1,7 +1,7 @@
 //! What a player is sent, and what they are not.
 
 use farscroll_table::{Hall, Knowledge, Table};
-use farscroll_viewer::importer;
+use farscroll_viewer::IMPORTER;
 use farscroll_world::{Rect, dvec2};
 use serde_json::{Value, json};
 
@@ -13,8 +13,8 @@ use crate::support::*;
 fn hall_on(map: &Value, before: &str) -> (Hall, Desk) {
     let desk = Desk::new();
     desk.chunk(&desk.write("Rooms.uvtt", map.to_string()), &cut(10));
-    Table::create(&desk.path("game.fsgame"), &[desk.path("out.fspack")], importer).unwrap();
-    let mut table = Table::open(&desk.path("game.fsgame"), importer).unwrap();
+    Table::create(&desk.path("game.fsgame"), &[desk.path("out.fspack")], IMPORTER).unwrap();
+    let mut table = Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap();
     table.fix_dice(1);
     let mut hall = Hall::from(table);
     gm(&mut hall, before);

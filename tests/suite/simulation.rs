@@ -1,7 +1,7 @@
 //! Seeded evenings of play over a bad network.
 
 use farscroll_table::{Hall, Knowledge, Person, Table};
-use farscroll_viewer::importer;
+use farscroll_viewer::IMPORTER;
 use farscroll_world::{DVec2, Rect};
 
 use crate::company::*;
@@ -110,7 +110,7 @@ fn evening(seed: u64) {
             }
             94 if dice.u8(..4) == 0 => {
                 drop(hall);
-                hall = Table::open(&desk.path("game.fsgame"), importer).unwrap().into();
+                hall = Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap().into();
                 visitors.iter_mut().for_each(Visitor::lose);
             }
             _ if visitors[who].seat.is_none() => visitors[who].connect(&mut hall),

@@ -6,7 +6,7 @@ use farscroll_assets::{TITLE, tiles};
 use farscroll_table::{Table, point_text};
 use farscroll_world::Pack;
 
-use crate::{Error, importer};
+use crate::{Error, IMPORTER};
 
 /// The owner of the token that it starts with.
 pub(crate) const PLAYER: &str = "Player";
@@ -28,7 +28,7 @@ pub fn builtin() -> Result<Arc<Pack>, Error> {
 
 /// A game with no file, in which a torch-bearer stands at the entrance. With no `seed` it is new each time.
 pub fn builtin_labyrinth(seed: Option<u64>) -> Result<Table, Error> {
-    let mut table = Table::unsaved(builtin()?, importer)?;
+    let mut table = Table::unsaved(builtin()?, IMPORTER)?;
     let seed = seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
     table.set_up(&[format!("maze add Labyrinth{seed}"), format!("player add {PLAYER}")])?;
     let start = point_text(table.entrance(table.game().gm_map())?.unwrap_or_default());

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use farscroll_chunker::{Options, Progress, file_stem};
+use farscroll_chunker::{Cutting, Options, Progress, chunk_group, file_stem};
+use farscroll_table::{Importer, Publication};
 use farscroll_world::Pack;
 
 use crate::opening::{chunk, is_meant_as_pack, url_in};
@@ -11,7 +12,33 @@ use crate::{Error, builtin, cache};
 
 /// What games are opened with: a pack is used where it is, unless that is the cache, and a raw map or a
 /// folder of tiles is chunked into the game's folder. A pack at a URL is copied there.
-pub fn importer(file: &Path, folder: &Path) -> Result<PathBuf, String> {
+pub const IMPORTER: Importer = Importer { import, publish };
+
+fn publish(group: Publication, output: &Path) -> Result<(), String> {
+    let Publication {
+        built,
+        title,
+        author,
+        licence,
+        tags,
+        is_geomorph,
+        is_cut_by_rooms,
+        level,
+        ambient,
+        scale,
+    } = group;
+    let cutting = if is_geomorph {
+        Cutting::File
+    } else if is_cut_by_rooms {
+        Cutting::ROOMS
+    } else {
+        Cutting::default()
+    };
+    let options = Options { title: Some(title), author, licence, tags, cutting, ..Options::default() };
+    chunk_group(built, level, (ambient, scale), output, &options).map_err(|error| error.to_string())
+}
+
+fn import(file: &Path, folder: &Path) -> Result<PathBuf, String> {
     let (pack, notes) =
         keep(file, folder, &Options::default(), &Progress::default()).map_err(|error| error.to_string())?;
     notes.iter().for_each(|note| tracing::warn!("{}: {note}", file.display()));

@@ -38,7 +38,7 @@ pub use builtin::{builtin, builtin_labyrinth};
 pub use error::Error;
 pub use export::{ExportOptions, Exported, export};
 pub use joining::join;
-pub use keep::importer;
+pub use keep::IMPORTER;
 pub use opening::open_pack;
 pub use overlay::Overlays;
 pub use scene::Viewpoint;

@@ -3,7 +3,7 @@
 use glam::{DAffine2, IVec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{Rect, lattice};
+use crate::{Rect, Segment, lattice};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Area {
@@ -65,6 +65,24 @@ impl Area {
 
     pub fn transformed(self, transform: &DAffine2) -> Self {
         Self::around(self.rect().transformed(transform))
+    }
+
+    /// The side that a line lies along, if it does, as a place in [`crate::SIDES`].
+    pub fn side_along(self, line: Segment) -> Option<usize> {
+        let corners = self.rect().corners();
+        (0..4).find(|&side| {
+            let edge = Segment { from: corners[side], to: corners[(side + 1) % 4] };
+            line.length() > 0.0 && edge.distance(line.from).max(edge.distance(line.to)) < 1e-6
+        })
+    }
+
+    /// What a square brush of some side covers, as it goes straight from one square to another.
+    pub fn stroke(from: IVec2, to: IVec2, side: i32) -> impl Iterator<Item = Self> {
+        let steps = (to - from).abs().max_element();
+        (0..=steps).map(move |step| {
+            let along = (to - from).as_dvec2() * f64::from(step) / f64::from(steps.max(1));
+            Self::new(from + along.round().as_ivec2() - (side - 1) / 2, IVec2::splat(side))
+        })
     }
 
     /// Row by row.

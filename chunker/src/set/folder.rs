@@ -44,6 +44,16 @@ impl Entry {
         Self { floor: Some(floor), ..Self::named(path, name) }
     }
 
+    pub(crate) fn with_exits(mut self, exits: Option<crate::Pattern>) -> Result<Self, Cause> {
+        if exits.as_ref().is_some_and(|exits| exits.0.is_empty()) {
+            return Err(Cause::Refused(
+                "a geomorph needs an exit; paint floor up to an edge, or use `place exit`".to_owned(),
+            ));
+        }
+        self.notes.exits = exits;
+        Ok(self)
+    }
+
     pub(crate) fn is_painted(&self) -> bool {
         extension(&self.path) == "ron"
     }

@@ -21,7 +21,7 @@ use crate::error::refuse;
 use notes::Notes;
 
 /// A map with a longer side than this, in squares, is not taken for a geomorph.
-const LONGEST_SIDE: f64 = 60.0;
+pub(crate) const LONGEST_SIDE: f64 = 60.0;
 
 fn exits(spans: impl IntoIterator<Item = Segment>) -> Vec<Exit> {
     spans.into_iter().map(|Segment { from, to }| Exit { from, to, leads_to: None }).collect()

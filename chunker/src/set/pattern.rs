@@ -13,7 +13,7 @@ use crate::error::refuse;
 /// the left or from the top.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(Vec<(Option<usize>, u32, u32)>);
+pub struct Pattern(pub(crate) Vec<(Option<usize>, u32, u32)>);
 
 impl FromStr for Pattern {
     type Err = String;

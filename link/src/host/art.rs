@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Cursor;
 use std::sync::{Arc, Weak};
 
-use farscroll_table::{Greeting, SeatId, TileOrder};
-use farscroll_world::{GUTTER, Memo, Pack, Spans, TileKey};
+use farscroll_table::{Greeting, SeatId, TileOrder, TileSource};
+use farscroll_world::{GUTTER, Memo, Spans, TileKey};
 use image::ImageFormat;
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use parking_lot::Mutex;
@@ -18,12 +18,12 @@ use crate::limits;
 const QUALITY: u8 = 88;
 
 type File = Arc<[u8]>;
-type Made = (Name, File, Weak<Pack>);
+type Made = (Name, File, Weak<dyn Send + Sync>);
 type Failure = Box<dyn std::error::Error>;
 
 pub(super) struct Studio {
     hall: SharedHall,
-    /// By pack, tile and what is kept of it. Holding the pack weakly keeps its address from being used again.
+    /// By source, tile and what is kept of it. Holding the source weakly keeps its address from being used again.
     made: Mutex<Memo<(usize, TileKey, u64), Made>>,
     /// By person and name. Nobody can learn from a name whether someone else has been sent that file.
     named: Mutex<Memo<(u64, Name), File>>,
@@ -36,8 +36,9 @@ fn hash_of(value: impl Hash) -> u64 {
 }
 
 /// A tile's file with all but some texels blank.
-fn blanked(pack: &Pack, key: TileKey, kept: &Spans) -> Result<Vec<u8>, Failure> {
-    let (size, stored) = (pack.map().art(key.art).tile_size(key), pack.tile_file(key)?);
+fn blanked(source: &TileSource, key: TileKey, kept: &Spans) -> Result<Vec<u8>, Failure> {
+    let size = source.art(key.art).tile_size(key);
+    let stored = if let TileSource::Pack(pack) = source { pack.tile_file(key)? } else { None };
     let copy = |from: &[[u8; 4]], stride: usize| {
         let mut to = vec![[0; 4]; size.element_product() as usize];
         for row in kept.rows() {
@@ -67,7 +68,11 @@ fn blanked(pack: &Pack, key: TileKey, kept: &Spans) -> Result<Vec<u8>, Failure> 
             Ok(png.into_inner())
         }
         _ => {
-            let (whole, stride) = (pack.tile(key)?, (size.x + 2 * GUTTER) as usize);
+            let whole = match source {
+                TileSource::Pack(pack) => pack.tile(key)?,
+                TileSource::Group(built, _) => built.tile(key)?,
+            };
+            let stride = (size.x + 2 * GUTTER) as usize;
             let texels = copy(&whole.texels[(stride + 1) * GUTTER as usize..], stride);
             let [width, height] = size.to_array().map(|side| side as usize);
             Ok(libjpeg_turbo_rs::compress(
@@ -88,15 +93,26 @@ impl Studio {
         Self { hall, made: Mutex::new(Memo::new(budget)), named: Mutex::new(Memo::new(budget)) }
     }
 
-    fn tile(&self, TileOrder { pack, key, known }: TileOrder) -> Result<(Name, File), Failure> {
-        let kept = pack.map().art(key.art).texels_within(key, &known);
-        let recipe = (Arc::as_ptr(&pack).addr(), key, hash_of(&kept));
+    /// `None` if a group changed there meanwhile: half of an edit could show what its whole does not.
+    fn tile(&self, TileOrder { source, key, known }: TileOrder) -> Result<Option<(Name, File)>, Failure> {
+        let kept = source.art(key.art).texels_within(key, &known);
+        let (holder, coat): (Arc<dyn Send + Sync>, u32) = match &source {
+            TileSource::Pack(pack) => (pack.clone(), 0),
+            TileSource::Group(built, coat) => (built.clone(), *coat),
+        };
+        let recipe = (Arc::as_ptr(&holder).addr(), key, hash_of((&kept, coat)));
         if let Ok((name, file, _)) = self.made.lock().get(recipe, || Err(())) {
-            return Ok((name, file));
+            return Ok(Some((name, file)));
         }
-        let file: File = blanked(&pack, key, &kept)?.into();
-        let made = (Name::of(&file), Arc::clone(&file), Arc::downgrade(&pack));
-        self.made.lock().get(recipe, || Ok((made, file.len() + 128))).map(|(name, file, _)| (name, file))
+        let file: File = blanked(&source, key, &kept)?.into();
+        if matches!(source, TileSource::Group(built, _) if built.last_change(built.tile_area(key)) != coat) {
+            return Ok(None);
+        }
+        let made = (Name::of(&file), Arc::clone(&file), Arc::downgrade(&holder));
+        self.made
+            .lock()
+            .get(recipe, || Ok((made, file.len() + 128)))
+            .map(|(name, file, _)| Some((name, file)))
     }
 
     /// The body of the answer, or `None` if it cannot be had. A connection that is only for art has no
@@ -114,7 +130,7 @@ impl Studio {
             Ask::Tile(key) => {
                 let order = hall.tile(seat, key)?;
                 drop(hall);
-                self.tile(order).map_err(|cause| tracing::warn!("{cause}")).ok()?
+                self.tile(order).map_err(|cause| tracing::warn!("{cause}")).ok()??
             }
         };
         let bytes = file.len() + 128;

@@ -140,21 +140,25 @@ fn reply(chunk: &Chunk, placement: &Placement, fit: &Fit) -> Value {
     json!({ "chunk": chunk.name, "at": middle, "orientation": fit.orientation, "joins": fit.joins.len() })
 }
 
+/// What --turn and --mirror say, if either is given.
+pub(super) fn orientation(args: &Args) -> Result<Option<Orientation>> {
+    let (degrees, is_mirrored) =
+        (args.get("--turn").map(|word| word.whole(0..=270)).transpose()?, args.has("--mirror"));
+    let way = Orientation::ALL[degrees.unwrap_or(0) as usize / 90 + 4 * usize::from(is_mirrored)];
+    Ok((degrees.is_some() || is_mirrored).then_some(way))
+}
+
 fn place(act: &mut Act, args: &Args) -> Result<Value> {
     let (map, centre) = (act.map()?, args.word("X,Y").point()?);
     if act.board()?.maze.is_some() {
         refuse!("a labyrinth has no free ground; `maze swap` puts a chunk in the place of a tile");
     }
+    if act.board()?.group.is_some() {
+        refuse!("this map is a group; `layer place` lays a chunk on one of its layers");
+    }
     check_room("chunks laid by hand", act.game().pieces.len() + 1, limits::PIECES)?;
     let (source, id, chunk) = sources::chunk(act, args, args.word("CHUNK"))?;
-    let quarters =
-        args.get("--turn").map(|word| word.whole(0..=270)).transpose()?.map(|degrees| degrees as usize / 90);
-    let orientations = match (quarters, args.has("--mirror")) {
-        (None, false) => chunk.orientations(),
-        (quarters, is_mirrored) => {
-            vec![Orientation::ALL[quarters.unwrap_or(0) + 4 * usize::from(is_mirrored)]]
-        }
-    };
+    let orientations = orientation(args)?.map_or_else(|| chunk.orientations(), |way| vec![way]);
     let Some(fit) = act.scenery()?.fit(&chunk, centre, &orientations, !args.has("--free"), None)? else {
         return Err(args.word("X,Y").wrong(format!("{} would lie on other ground there", chunk.name)));
     };

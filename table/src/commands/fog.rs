@@ -18,13 +18,7 @@ pub(super) const COMMANDS: &[Command] = &[
                 one player, while fog is not shared.",
         example: "fog reveal 0,0 10,10",
         is_gms: true,
-        run: |act, args| {
-            let area = area(act, args)?;
-            keepers(act, args)?
-                .into_iter()
-                .try_for_each(|keeper| edit(act, Layer::revealed(keeper), &area, true))?;
-            Ok(Value::Null)
-        },
+        run: |act, args| area(act, args).and_then(|area| reveal(act, args, &area)),
     },
     Command {
         usage: "fog hide FROM TO [--for PLAYER]",
@@ -85,21 +79,31 @@ pub(super) const COMMANDS: &[Command] = &[
 ];
 
 fn area(act: &mut Act, args: &Args) -> Result<Mask> {
-    let edge = act.scenery()?.edge();
-    let area = match (args.get("FROM"), args.get("TO"), edge) {
+    let area = match (args.get("FROM"), args.get("TO"), act.scenery()?.edge()) {
         (Some(from), Some(to), _) => Rect::between(from.point()?, to.point()?),
         (Some(from), None, _) => return Err(from.wrong("a rectangle needs two corners")),
         (None, _, Some(edge)) => edge,
         (None, _, None) => refuse!("this map has no end, so give two corners"),
     };
-    let area = edge.map_or(Some(area), |edge| edge.overlap(area)).unwrap_or_default();
+    prepare(act, area).map(Mask::of_rect)
+}
+
+pub(super) fn reveal(act: &mut Act, args: &Args, ground: &Mask) -> Result<Value> {
+    keepers(act, args)?
+        .into_iter()
+        .try_for_each(|keeper| edit(act, Layer::revealed(keeper), ground, true))?;
+    Ok(Value::Null)
+}
+
+/// The part of an area that is on the map, ready for its fog to change.
+pub(super) fn prepare(act: &mut Act, area: Rect) -> Result<Rect> {
+    let area = act.scenery()?.edge().map_or(Some(area), |edge| edge.overlap(area)).unwrap_or_default();
     let cell = act.scenery()?.land().labyrinth().map(Labyrinth::cell_side);
     let most = cell.map_or(limits::FOG_SIDE, |cell| (cell * limits::FOG_CELLS).min(limits::FOG_SIDE));
     if area.size().max_element() > most {
         refuse!("the limit is {most} squares a side; do it in parts");
     }
-    act.table.keep(act.map()?, area)?;
-    Ok(Mask::of_rect(area))
+    act.table.keep(act.map()?, area).map(|()| area)
 }
 
 /// Those whose fog the command is for. `None` is the party.

@@ -83,7 +83,7 @@ fn nearest(act: &mut Act, word: &Word) -> Result<(FixtureId, Light)> {
     }
 }
 
-fn read(act: &Act, args: &Args, mut light: Light) -> Result<Light> {
+pub(super) fn read(act: &Act, args: &Args, mut light: Light) -> Result<Light> {
     let (mut reach, mut cone) =
         ((light.bright, light.dim), light.cone.unwrap_or(Cone { facing: 0.0, width: 360.0 }));
     args.set("--radii", &mut reach, |word| radii(word, act.board()?))?;

@@ -48,13 +48,7 @@ pub(super) const COMMANDS: &[Command] = &[
         about: "Goes to a map. The positions in your commands are then on it.",
         example: "map use Road",
         is_gms: true,
-        run: |act, args| {
-            let map = act.named_map(args.word("MAP"))?;
-            if act.map()? != map {
-                act.put_quietly(Record::LastUsed(Audience::Gm, None))?;
-            }
-            act.put_quietly(Record::Setting(Setting::GmMap, Some(map.0))).map(|()| Value::Null)
-        },
+        run: |act, args| go_to(act, act.named_map(args.word("MAP"))?).map(|()| Value::Null),
     },
     Command {
         usage: "map set [--name NAME] [--scale NUMBER] [--units NAME] [--grid shown|hidden|off] \
@@ -126,16 +120,25 @@ fn set(act: &mut Act, args: &Args) -> Result<Value> {
     args.set("--diagonals", &mut board.diagonals, |word| {
         Ok(Diagonals::NAMES.iter().find(|(name, _)| word.is(name)).map(|&(_, rule)| rule).unwrap_or_default())
     })?;
-    args.set("--ambient", &mut board.ambient, |word| {
-        match crate::AMBIENTS.iter().find(|(name, _)| word.is(name)) {
-            Some(&(_, light)) => Ok(light),
-            _ => word
-                .colour()
-                .map(Some)
-                .map_err(|_| word.expected("day, dusk, dark, pack or a colour such as #605c80")),
-        }
-    })?;
+    args.set("--ambient", &mut board.ambient, ambient)?;
     act.put(Record::Map(map, Some(board))).map(|()| Value::Null)
+}
+
+pub(super) fn ambient(word: &Word) -> Result<Option<[u8; 3]>> {
+    match crate::AMBIENTS.iter().find(|(name, _)| word.is(name)) {
+        Some(&(_, light)) => Ok(light),
+        _ => word
+            .colour()
+            .map(Some)
+            .map_err(|_| word.expected("day, dusk, dark, pack or a colour such as #605c80")),
+    }
+}
+
+pub(super) fn go_to(act: &mut Act, map: MapId) -> Result<()> {
+    if act.map()? != map {
+        act.put_quietly(Record::LastUsed(Audience::Gm, None))?;
+    }
+    act.put_quietly(Record::Setting(Setting::GmMap, Some(map.0)))
 }
 
 fn list(act: &mut Act, _: &Args) -> Result<Value> {
@@ -145,6 +148,7 @@ fn list(act: &mut Act, _: &Args) -> Result<Value> {
             "name": board.name,
             "current": *id == here,
             "labyrinth": board.maze.is_some(),
+            "group": board.group.and_then(|group| act.game().objects.get(&group)).map(|group| &group.name),
             "pack": board.pack.as_ref().map(|pack| &pack.relative),
             "problem": missing.iter().find(|(map, _)| map == id).map(|(_, problem)| problem),
             "scale": board.scale,

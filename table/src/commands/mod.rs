@@ -6,6 +6,7 @@
 mod chat;
 mod chunks;
 mod doors;
+mod editor;
 mod extras;
 mod fog;
 mod lights;
@@ -17,6 +18,7 @@ mod paths;
 mod players;
 mod portals;
 mod revisions;
+mod scripts;
 mod session;
 mod sources;
 mod survival;
@@ -25,6 +27,7 @@ mod turns;
 mod walls;
 
 pub(crate) use extras::spawn;
+pub(crate) use scripts::Call;
 
 use std::sync::LazyLock;
 
@@ -47,7 +50,7 @@ pub(crate) struct Command {
     run: fn(&mut Act, &Args) -> Result<Value>,
 }
 
-pub(crate) const FAMILIES: [(&str, &[Command]); 17] = [
+pub(crate) const FAMILIES: [(&str, &[Command]); 26] = [
     ("The game", session::COMMANDS),
     ("Players", players::COMMANDS),
     ("Chat", chat::COMMANDS),
@@ -65,6 +68,15 @@ pub(crate) const FAMILIES: [(&str, &[Command]); 17] = [
     ("Survival checks", survival::COMMANDS),
     ("Stitching", chunks::COMMANDS),
     ("Portals", portals::COMMANDS),
+    ("The editor's objects", editor::objects::COMMANDS),
+    ("Groups", editor::groups::COMMANDS),
+    ("Groups, maps and packs", editor::exchange::COMMANDS),
+    ("Layers", editor::layers::COMMANDS),
+    ("Cells", editor::cells::COMMANDS),
+    ("Placeables", editor::placing::COMMANDS),
+    ("Making masks", editor::masks::COMMANDS),
+    ("Using masks", editor::stencilling::COMMANDS),
+    ("Calling scripts", scripts::COMMANDS),
 ];
 
 /// These work while the GM's map lacks its pack, since they are how that is mended, or cannot wait.

@@ -161,7 +161,7 @@ fn aim(args: &Args) -> Result<(DVec2, DVec2)> {
     Ok((line.from, tidy(line.to - line.from)))
 }
 
-fn note_text(word: &Word) -> Result<String> {
+pub(super) fn note_text(word: &Word) -> Result<String> {
     match word.text.trim() {
         text if (1..=limits::NOTE_LETTERS).contains(&text.chars().count()) => Ok(text.to_owned()),
         _ => Err(word.expected(format!("1 to {} letters", limits::NOTE_LETTERS))),

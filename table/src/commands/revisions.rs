@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::sources::{Source, chunk_named, import};
 use crate::act::Act;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::game::Record;
 use crate::language::Args;
 use crate::upkeep::replace_block;
@@ -17,11 +17,18 @@ const SAME_PLACE: f64 = 0.5;
 pub(super) fn update(act: &mut Act, args: &Args) -> Result<Value> {
     let named = args.get("--map").map(|word| act.named_map(word)).transpose()?;
     let (source, here) = (import(act, args.word("FILE"))?, act.map()?);
+    let is_for_group = act.game().maps[&named.unwrap_or(here)].group.is_some();
+    let has_changed_a_group = update_groups(act, &source, is_for_group)?;
     let game = act.game();
     let alike = |map: MapId| game.packs_of(map).position(|old| old.file_name() == source.saved.file_name());
     let map = named
         .or([here].iter().chain(game.maps.keys()).copied().find(|&map| alike(map).is_some()))
         .unwrap_or(here);
+    if has_changed_a_group && alike(map).is_none() {
+        return Ok(json!({ "map": game.maps[&map].name, "misfits": [] }));
+    } else if game.maps[&map].group.is_some() {
+        refuse!("that map is a group, and none of its art is from a pack that is missing or has that name");
+    }
     let (alike, packs): (_, Vec<PackRef>) = (alike(map), game.packs_of(map).cloned().collect());
     let slot =
         alike.or_else(|| packs.iter().position(|old| act.table.open_pack(old, "").is_err())).unwrap_or(0);
@@ -41,6 +48,19 @@ pub(super) fn update(act: &mut Act, args: &Args) -> Result<Value> {
     // What others could redo names the old pack's doors and lights.
     act.table.store.write("DELETE FROM history WHERE undone", ())?;
     Ok(json!({ "map": act.game().maps[&map].name, "misfits": misfits }))
+}
+
+/// Gives groups the pack's art, in place of that of one with its name or else, if it `may_guess`, one that is
+/// missing. Returns whether there was such a one.
+fn update_groups(act: &mut Act, source: &Source, may_guess: bool) -> Result<bool> {
+    let sources = act.game().sources.clone();
+    let alike = sources.iter().find(|(_, old)| old.file_name() == source.saved.file_name());
+    let found =
+        alike.or_else(|| sources.iter().find(|(_, old)| may_guess && act.table.open_pack(old, "").is_err()));
+    found
+        .map(|(&id, _)| act.put(Record::Source(id, Some(source.saved.clone()))))
+        .transpose()
+        .map(|put| put.is_some())
 }
 
 /// Puts the pack in one slot of a map's shelf, and returns what no longer fits.
@@ -135,7 +155,10 @@ fn strays(act: &mut Act, map: MapId) -> Result<Vec<String>> {
 }
 
 /// The revised pack's door or light in the place of `old`, in the state that `old` was in.
-fn carry_over(revised: &mut Scenery, old: &Fixture) -> Result<Option<(FixtureId, Fixture)>, Refusal> {
+pub(super) fn carry_over(
+    revised: &mut Scenery,
+    old: &Fixture,
+) -> Result<Option<(FixtureId, Fixture)>, Refusal> {
     let at = old.bounds().centre();
     let near = Rect::about(at, SAME_PLACE);
     let candidates: Vec<(FixtureId, Fixture)> = match *old {

@@ -13,7 +13,7 @@ use crate::history::{Change, Stack, Step};
 use crate::language::{self, Args, Word};
 use crate::table::folder_for_new;
 use crate::turns::Deed;
-use crate::{BUILT_IN, Board, Game, PackRef, Person, Refusal};
+use crate::{BUILT_IN, Board, Game, ObjectId, PackRef, Person, Refusal};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command {
@@ -65,6 +65,9 @@ fn words(args: &Args) -> Vec<Word> {
 /// Reverses the top step of one stack, and puts it on the other.
 fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     let (stack, verb) = (Stack { who: act.who, undone }, if undone { "redo" } else { "undo" });
+    if act.call.is_within_script() {
+        refuse!("a script that is called is one step, so it cannot {verb}");
+    }
     let Some(step) = stack.top(&act.table.store)? else { refuse!("there is nothing to {verb}") };
     if skips {
         return stack.pop(&act.table.store).map(|()| step.command.into());
@@ -77,6 +80,8 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
     changes.retain(|change| {
         Some(remoteness(change)) == gist || act.game().current(&change.before) == change.before
     });
+    let restored = changes.iter().filter(|change| matches!(change.after, Record::Object(_, Some(_))));
+    let restored: Vec<ObjectId> = restored.filter_map(|change| change.after.object()).collect();
     // A step may change one record twice, and then only the first change says what it should be now.
     let mut keys = rustc_hash::FxHashSet::default();
     let mut is_stale = |change: &Change| {
@@ -84,7 +89,7 @@ fn step_back(act: &mut Act, undone: bool, skips: bool) -> Result<Value> {
             && !act.table.current(&change.before).is_ok_and(|now| now == change.before)
     };
     if let Some(change) =
-        changes.iter().find(|change| is_stale(change) || clashes(act.game(), change, &changes))
+        changes.iter().find(|change| is_stale(change) || clashes(act.game(), change, &changes, &restored))
     {
         let skip = if undone { "" } else { "; `undo --skip` passes over it" };
         refuse!("cannot {verb} `{command}`: {} has been changed since{skip}", subject(change));
@@ -124,11 +129,13 @@ fn remoteness(change: &Change) -> u8 {
 }
 
 /// Whether a change would take a name that is now another's, or leave something on no map.
-fn clashes(game: &Game, change: &Change, all: &[Change]) -> bool {
+/// `restored` are the objects that `all` puts.
+fn clashes(game: &Game, change: &Change, all: &[Change], restored: &[ObjectId]) -> bool {
     let is_gone = |map| {
         !game.maps.contains_key(map)
             && !all.iter().any(|c| matches!(&c.after, Record::Map(id, Some(_)) if id == map))
     };
+    let is_lost = |group| !game.objects.contains_key(&group) && !restored.contains(&group);
     match &change.after {
         Record::Token(id, Some(token)) => {
             is_gone(&token.map) || game.token_named(&token.name).is_some_and(|other| other != *id)
@@ -142,7 +149,14 @@ fn clashes(game: &Game, change: &Change, all: &[Change]) -> bool {
         | Record::Fixture((map, _), Some(_))
         | Record::Piece((map, _), Some(_))
         | Record::Trek(map, Some(_)) => is_gone(map),
-        Record::Map(id, Some(board)) => game.map_named(&board.name).is_some_and(|other| other != *id),
+        Record::Map(id, Some(board)) => {
+            game.map_named(&board.name).is_some_and(|other| other != *id) || board.group.is_some_and(is_lost)
+        }
+        Record::Object(id, Some(object)) => game.object_named(&object.name).is_some_and(|other| other != *id),
+        Record::Object(id, None) => game
+            .maps_of(*id)
+            .any(|map| !all.iter().any(|c| matches!(c.after, Record::Map(own, _) if own == map))),
+        Record::Cells((id, ..), Some(_)) | Record::Placeable((id, ..), Some(_)) => is_lost(*id),
         Record::Map(id, None) => {
             let leaves = |number| all.iter().any(|change| change.after == Record::Overlay(number, None));
             game.maps.keys().all(|&map| all.iter().any(|change| change.after == Record::Map(map, None)))
@@ -166,10 +180,10 @@ fn subject(change: &Change) -> String {
 fn save_copy(act: &mut Act, args: &Args) -> Result<Value> {
     let path = Path::new(&args.word("FILE").text);
     let (folder, table) = (folder_for_new(path)?, &mut *act.table);
-    table.missing_packs();
+    table.all_packs();
     let relocated = |saved: &PackRef| match table.packs.get(&saved.fingerprint) {
         Some((pack, path)) if path.as_os_str().is_empty() => {
-            let path = (table.importer)(Path::new(BUILT_IN), &folder).map_err(Refusal::new)?;
+            let path = (table.importer.import)(Path::new(BUILT_IN), &folder).map_err(Refusal::new)?;
             PackRef::new(&path, &folder, pack.fingerprint())
         }
         Some((_, path)) => PackRef::new(path, &folder, saved.fingerprint),
@@ -181,6 +195,9 @@ fn save_copy(act: &mut Act, args: &Args) -> Result<Value> {
         let shelf =
             table.game.shelves.get(&id).map(|packs| packs.iter().map(relocated).collect()).transpose()?;
         moved.extend([Record::Map(id, Some(Board { pack, ..board.clone() })), Record::Shelf(id, shelf)]);
+    }
+    for (&id, saved) in &table.game.sources {
+        moved.push(Record::Source(id, Some(relocated(saved)?)));
     }
     table.fog.save(&table.store)?;
     table.store.copy_to(path, &folder, &moved)?;

@@ -20,7 +20,8 @@ pub(super) struct Source {
 /// A file, as a pack that the game can depend on.
 pub(super) fn import(act: &mut Act, word: &Word) -> Result<Source> {
     let table = &mut *act.table;
-    let path = (table.importer)(Path::new(&word.text), &table.folder).map_err(|cause| word.wrong(cause))?;
+    let path =
+        (table.importer.import)(Path::new(&word.text), &table.folder).map_err(|cause| word.wrong(cause))?;
     let pack = Arc::new(Pack::open(&path).map_err(|cause| word.wrong(cause))?);
     let saved = PackRef::new(&path, &table.folder, pack.fingerprint())?;
     let known = table.packs.entry(saved.fingerprint).or_insert_with(|| (pack, Default::default()));

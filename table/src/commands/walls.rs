@@ -68,14 +68,24 @@ pub(super) fn add_fixture(act: &mut Act, make: impl FnOnce(LocalId) -> Fixture) 
     act.put(Record::Fixture((map, FixtureId { placement: None, local }), Some(make(local))))
 }
 
-fn add(act: &mut Act, args: &Args) -> Result<Value> {
-    let mut blocks = match args.get("--kind").map(|word| &*word.text) {
+pub(super) fn blocks_of(kind: Option<&Word>) -> Blocks {
+    match kind.map(|word| &*word.text) {
         Some("window") => Blocks::WINDOW,
         Some("terrain") => Blocks::TERRAIN,
         Some("one-way") => Blocks { one_way: true, ..Blocks::WALL },
         Some("curtain") => Blocks { movement: false, ..Blocks::WALL },
         _ => Blocks::WALL,
-    };
+    }
+}
+
+/// From FROM through each TO.
+pub(super) fn chain(args: &Args) -> Result<Vec<Segment>> {
+    let mut from = args.word("FROM").point()?;
+    args.all("TO").map(|to| segment(from, to).inspect(|line| from = line.to)).collect()
+}
+
+fn add(act: &mut Act, args: &Args) -> Result<Value> {
+    let mut blocks = blocks_of(args.get("--kind"));
     let stops = |word: &Word| {
         Ok(if word.is("on") {
             Stops::Always
@@ -88,12 +98,7 @@ fn add(act: &mut Act, args: &Args) -> Result<Value> {
     args.set("--movement", &mut blocks.movement, |word| Ok(word.is("on")))?;
     args.set("--sight", &mut blocks.sight, stops)?;
     args.set("--light", &mut blocks.light, stops)?;
-    let (mut from, mut segments) = (args.word("FROM").point()?, Vec::new());
-    for to in args.all("TO") {
-        segments.push(segment(from, to)?);
-        from = to.point()?;
-    }
-    for Segment { from, to } in segments {
+    for Segment { from, to } in chain(args)? {
         add_fixture(act, |id| Fixture::Wall(Wall { id, from, to, copy: false, blocks }))?;
     }
     Ok(Value::Null)

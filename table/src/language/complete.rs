@@ -1,7 +1,7 @@
 //! What could come next in a half-typed line.
 
 use super::grammar::{find, next_words};
-use super::words::split;
+use super::words::{is_option, split};
 use super::{Word, fold, quoted};
 use crate::{Knowledge, Person};
 
@@ -24,7 +24,7 @@ pub(crate) fn complete(known: &mut (impl Knowledge + ?Sized), who: Person, line:
         typing.map_or((line.len(), String::new()), |word| (word.span.start, fold(&word.text)));
     let (usage, choices) = choices(known, who, &words, typed.starts_with('-'));
     let choices = choices.into_iter().filter(|choice| fold(choice).starts_with(&typed)).take(MOST_CHOICES);
-    let ready = |choice: String| if choice.starts_with("--") { choice } else { quoted(&choice) };
+    let ready = |choice: String| if is_option(&choice) { choice } else { quoted(&choice) };
     Completion { start, choices: choices.map(ready).collect(), usage }
 }
 
@@ -67,6 +67,17 @@ fn choices(
         }
         "PLAYER" => choices.extend(known.game().players.values().map(|player| player.name.clone())),
         "MAP" => choices.extend(known.game().maps.values().map(|board| board.name.clone())),
+        label @ ("OBJECT" | "GROUP" | "UPPER" | "LAYER" | "MASK" | "OTHER" | "WEIGHTS") => {
+            let fits = |name: &String| match label {
+                "GROUP" | "UPPER" => name.starts_with('$') && !name.contains('.'),
+                "LAYER" => name.starts_with('$'),
+                "MASK" | "OTHER" => name.starts_with('@'),
+                _ => label == "OBJECT" || name.starts_with('%'),
+            };
+            choices.extend(known.game().object_names().filter(fits));
+        }
+        "PAINT" => choices.extend(known.game().paints().map(|(_, name)| name)),
+        "KIND" => choices.extend(known.game().kinds().map(|(_, name)| name.to_owned())),
         "COMMAND" => choices = owned(next_words(who, "")),
         _ => {}
     }

@@ -5,6 +5,7 @@
 
 use super::Word;
 use super::values::nearest;
+use super::words::is_option;
 use crate::commands::{Command, all};
 use crate::error::{Result, refuse};
 use crate::{Person, Refusal};
@@ -62,7 +63,7 @@ impl Grammar {
         let bare = |part: &'static str| part.trim_matches(['[', ']', '.']);
         let mut slots = Vec::new();
         while let Some(part) = parts.next() {
-            let option = Some(bare(part)).filter(|name| name.starts_with("--"));
+            let option = Some(bare(part)).filter(|name| is_option(name));
             let last =
                 if option.is_some() && !part.contains(']') { parts.next().unwrap_or(part) } else { part };
             let value = if option == Some(bare(last)) { "" } else { bare(last) };
@@ -124,7 +125,12 @@ impl Grammar {
                 let end = words.last().map_or(end, |word| word.span.end);
                 Err(Refusal {
                     span: Some(end..end),
-                    ..Refusal::new(format!("`{}` needs {}; {}", self.name, slot.key(), see()))
+                    ..Refusal::new(format!(
+                        "`{}` needs {}; {}",
+                        self.name,
+                        [slot.option.unwrap_or_default(), slot.value].join(" ").trim(),
+                        see()
+                    ))
                 })
             }
             None => Ok(args),

@@ -15,5 +15,5 @@ pub(crate) use help::help;
 pub use help::reference;
 pub(crate) use values::number;
 pub use values::{colour_text, point_text, shortened};
-pub(crate) use words::{Word, numbered};
+pub(crate) use words::{ARROW, Word, numbered};
 pub use words::{is_blank, quoted};

@@ -2,8 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use farscroll_world::{fold, limits::COORDINATE, tidy, tidy_name};
-use glam::{DVec2, dvec2};
+use farscroll_world::{
+    fold,
+    limits::{CANVAS_REACH, CANVAS_SIDE, COORDINATE},
+    tidy, tidy_name,
+};
+use glam::{DVec2, IVec2, dvec2};
 
 use super::Word;
 use crate::error::Result;
@@ -97,6 +101,26 @@ impl Word {
                     .wrong(format!("{} is not within {COORDINATE:e} squares of the origin", self.shown())))
             }
         }
+    }
+
+    /// The square that a position is in.
+    pub(crate) fn square(&self) -> Result<IVec2> {
+        match self.point()?.floor() {
+            square if square.abs().max_element() <= CANVAS_REACH.into() => Ok(square.as_ivec2()),
+            _ => {
+                Err(self
+                    .wrong(format!("{} is not within {CANVAS_REACH} squares of the origin", self.shown())))
+            }
+        }
+    }
+
+    pub(crate) fn size(&self) -> Result<IVec2> {
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=CANVAS_SIDE).contains(side));
+        let size =
+            self.text.split_once(['x', 'X', '×']).and_then(|(x, y)| Some(IVec2::new(side(x)?, side(y)?)));
+        size.ok_or_else(|| {
+            self.expected(format!("a size such as 30x20, of 1 to {CANVAS_SIDE} squares each way"))
+        })
     }
 
     /// In squares, whether it was typed so or in the map's units.

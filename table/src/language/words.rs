@@ -18,12 +18,19 @@ pub(crate) struct Word {
 
 impl Word {
     pub(crate) fn is_option(&self) -> bool {
-        !self.is_quoted && self.text.starts_with("--")
+        !self.is_quoted && is_option(&self.text)
     }
 
     pub(crate) fn wrong(&self, message: impl ToString) -> Refusal {
         Refusal { span: Some(self.span.clone()), ..Refusal::new(message) }
     }
+}
+
+/// It comes before the name of a command's result, and is read as an option is.
+pub(crate) const ARROW: &str = "=>";
+
+pub(super) fn is_option(text: &str) -> bool {
+    text.starts_with("--") || text == ARROW
 }
 
 /// Text as one word of a command, whatever it holds.
@@ -32,6 +39,7 @@ pub fn quoted(text: &str) -> String {
         && !text.contains(is_space)
         && !text.starts_with(|first| "#!–—".contains(first) || QUOTES.iter().any(|&(open, _)| open == first))
         && !text.starts_with("--")
+        && !text.starts_with(ARROW)
         && !text.ends_with(',');
     if is_plain { text.to_owned() } else { format!("\"{}\"", text.replace('"', "\"\"")) }
 }
@@ -101,6 +109,9 @@ pub(super) fn split(line: &str) -> (Vec<Word>, bool) {
             .and_then(|name| name.split('=').next());
         if option.is_some() {
             text = text.split_inclusive('=').next().unwrap_or(text);
+        }
+        if text.strip_prefix(ARROW).is_some_and(|name| name.starts_with(['$', '@', '%'])) {
+            text = ARROW;
         }
         rest = &rest[text.len()..];
         let span = start..start + text.len();

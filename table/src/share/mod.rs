@@ -15,4 +15,4 @@ pub use client::{Client, Heard};
 pub use hall::{Hall, Post, SeatId};
 pub use mirror::Mirror;
 pub use news::{Greeting, PROTOCOL, Rebuff};
-pub use seat::TileOrder;
+pub use seat::{TileOrder, TileSource};

@@ -1,6 +1,7 @@
 //! The `.fsgame` file: an SQLite database of the game's present state. `docs/game-format.md`
 //! describes it.
 
+mod bands;
 mod ground;
 mod lock;
 
@@ -16,11 +17,11 @@ use crate::{Error, Game, Refusal};
 use lock::Lock;
 
 /// The newest game format, which this build writes.
-const FORMAT: i32 = 3;
+const FORMAT: i32 = 4;
 /// "FSGM", which tells a game from any other SQLite file.
 const APPLICATION_ID: i32 = 0x4653_474d;
 /// Each table's name, its count of columns, and their definition.
-const TABLES: [(&str, usize, &str); 8] = [
+const TABLES: [(&str, usize, &str); 9] = [
     ("records", 2, "(key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID"),
     (
         "fog",
@@ -49,6 +50,7 @@ const TABLES: [(&str, usize, &str); 8] = [
         3,
         "(number INTEGER PRIMARY KEY, person INTEGER NOT NULL, client INTEGER NOT NULL, UNIQUE (person, client))",
     ),
+    ("bands", 3, "(id INTEGER PRIMARY KEY, crc INTEGER NOT NULL, lz4 BLOB NOT NULL, UNIQUE (crc, id))"),
 ];
 
 pub(crate) struct Store(Arc<Mutex<Open>>);

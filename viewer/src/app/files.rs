@@ -14,7 +14,7 @@ use crate::question::Question;
 use crate::rig::native_zoom;
 use crate::showing::Showing;
 use crate::workshop::{Request, Workshop};
-use crate::{Error, Framing, importer, keep};
+use crate::{Error, Framing, IMPORTER, keep};
 
 impl App {
     pub(super) fn follow_start(&mut self, ui: &egui::Context) {
@@ -36,13 +36,13 @@ impl App {
             && let Some(table) = play.live.known.table_mut()
         {
             save_copy(table, path)?;
-            play.go_on_in(Table::open(path, importer)?);
+            play.go_on_in(Table::open(path, IMPORTER)?);
             return Ok(());
         }
         Table::create(
             path,
             &Vec::from_iter(self.origin.as_ref().map(|origin| origin.pack.clone())),
-            importer,
+            IMPORTER,
         )?;
         let camera = self.camera();
         let framing = Framing {
@@ -50,7 +50,7 @@ impl App {
             zoom: camera.map(|c| c.zoom),
             overlays: self.overlays,
         };
-        self.play(Table::open(path, importer)?, framing);
+        self.play(Table::open(path, IMPORTER)?, framing);
         Ok(())
     }
 
@@ -63,7 +63,7 @@ impl App {
             .table()
             .and_then(Table::path)
             .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
-        match farscroll_table::is_game(&path).then(|| Table::open(&path, importer)) {
+        match farscroll_table::is_game(&path).then(|| Table::open(&path, IMPORTER)) {
             _ if is_open => {}
             Some(Ok(table)) => self.play(table, Framing::default()),
             Some(Err(error)) => self.notify(error.to_string(), true),

@@ -25,7 +25,7 @@ use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
 use crate::task::Task;
 use crate::workshop::Workshop;
-use crate::{Error, Overlays, builtin, builtin_labyrinth, importer, panels};
+use crate::{Error, IMPORTER, Overlays, builtin, builtin_labyrinth, panels};
 
 const MOST_NOTICES: usize = 4;
 
@@ -122,7 +122,7 @@ impl App {
                 app.play(joining::join(&invite, move || ui.request_repaint())?, framing);
             }
             None => app.welcome(framing)?,
-            Some(path) if farscroll_table::is_game(&path) => app.play(Table::open(&path, importer)?, framing),
+            Some(path) if farscroll_table::is_game(&path) => app.play(Table::open(&path, IMPORTER)?, framing),
             Some(path) if !path.exists() || opening::is_meant_as_pack(&path) => {
                 let pack = opening::open_pack(&path)?;
                 app.show(pack.into(), Some(Origin { file: path.clone(), pack: path }), Vec::new(), framing);

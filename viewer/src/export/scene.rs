@@ -4,15 +4,11 @@ use farscroll_chunker::Scene;
 use farscroll_table::{Knowledge, MapId, Refusal, Shape};
 use farscroll_world::{Extra, Fixture, Lighting, Outline, Rect, Segment, Thing, Wall};
 use glam::DVec2;
-use rustc_hash::FxHashSet;
 
 use crate::scene::is_painted_in;
 
 /// Those within an outline, with what cutting parted joined and what it doubled single.
 fn whole_walls(mut walls: Vec<Wall>, within: &Outline) -> Vec<Wall> {
-    let mut known: FxHashSet<_> =
-        walls.iter().filter(|wall| !wall.copy).map(|wall| wall.segment().key()).collect();
-    walls.retain(|wall| !wall.copy || known.insert(wall.segment().key()));
     let parts = |wall: &Wall| {
         let wall = wall.clone();
         within.clip(wall.segment()).into_iter().map(move |Segment { from, to }| Wall { from, to, ..wall })

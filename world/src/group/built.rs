@@ -108,7 +108,11 @@ impl Built {
         self.kit.packs.values()
     }
 
-    pub(crate) fn lighting(&self) -> Lighting {
+    pub fn skins(&self) -> &FxHashMap<Kind, Arc<Skin>> {
+        &self.kit.skins
+    }
+
+    pub fn lighting(&self) -> Lighting {
         self.lighting
     }
 
@@ -204,20 +208,22 @@ impl Built {
         area
     }
 
-    /// Paints some squares here alone, ahead of the command that will. Returns the blocks as they were.
-    pub fn try_paint(&self, layer: u32, areas: impl IntoIterator<Item = Area>, paint: Paint) -> Repainted {
-        let (old, new): (Repainted, Repainted) = {
+    /// Paints some squares here alone, ahead of the command that will. Returns the keys of the blocks that changed.
+    pub fn try_paint(&self, layer: u32, areas: impl IntoIterator<Item = Area>, paint: Paint) -> Vec<IVec2> {
+        let (areas, canvas) = (areas.into_iter(), self.canvas);
+        let new: Repainted = {
             let state = self.state();
             let Some((own, (content, _))) =
                 state.layers.iter().find(|own| own.id == layer).zip(state.contents.get(&layer))
             else {
                 return Vec::new();
             };
-            let new = own.repainted(|key| content.blocks.get(&key), areas, |_, square| paint.on(square));
-            (new.iter().map(|&(key, _)| (key, content.blocks.get(&key).cloned())).collect(), new)
+            let areas = areas.filter_map(|area| area.overlap(canvas));
+            own.repainted(|key| content.blocks.get(&key), areas, |_, square| paint.on(square))
         };
+        let keys = new.iter().map(|&(key, _)| key).collect();
         new.into_iter().for_each(|(key, block)| _ = self.set_block(layer, key, block));
-        old
+        keys
     }
 
     /// A number that rises with each change.

@@ -84,6 +84,13 @@ impl Built {
         self.flood(start, |square| square.terrain().is_solid() == is_solid && !square.has_door())
     }
 
+    /// The patch of one kind of ground round a square.
+    pub fn patch(&self, start: IVec2) -> Stencil {
+        let ground = |square: Square| (square.terrain(), square.has_ground(), square.has_door());
+        let wanted = ground(self.squares(Area::of(start))[0]);
+        self.flood(start, |square| ground(square) == wanted)
+    }
+
     /// Those whose squares, as they show, pass a test.
     pub fn filter(&self, passes: impl Fn(Square) -> bool + Sync) -> Stencil {
         Stencil::from_bands(self.canvas, |band, values| {

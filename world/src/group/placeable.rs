@@ -1,7 +1,7 @@
 //! What stands on a layer, free of its squares.
 
 use glam::{DAffine2, DVec2, IVec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{Area, Fixture, Kind, Rect, Segment, Wall, tidy};
@@ -28,6 +28,22 @@ pub enum Placeable {
 impl Placeable {
     pub fn wall(Segment { from, to }: Segment, id: u32, blocks: crate::Blocks) -> Self {
         Self::Fixture(Fixture::Wall(Wall { id: crate::LocalId(id), from, to, copy: false, blocks }))
+    }
+
+    /// The nearest of some within `reach`, each of which comes with what names it. A wall comes last, since
+    /// others often lie on one.
+    pub fn nearest<T>(
+        things: impl IntoIterator<Item = (T, Self)>,
+        at: DVec2,
+        reach: f64,
+    ) -> Option<(T, Self)> {
+        let distance = |thing: &Self| match thing {
+            Self::Fixture(Fixture::Wall(wall)) => wall.segment().distance(at) + 1e-3,
+            Self::Prop { at: middle, .. } if thing.bounds().contains(at) => middle.distance(at).min(reach),
+            _ => thing.line().distance(at),
+        };
+        let near = things.into_iter().filter(|(_, thing)| distance(thing) <= reach);
+        near.min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)))
     }
 
     /// Where it is taken hold of. For most that is one point.
@@ -112,8 +128,11 @@ impl Placeable {
     }
 }
 
-/// Walls, with the pieces that were cut from one joined again.
+/// Walls, with what cutting parted joined again, and what it doubled single.
 pub fn rejoined(mut walls: Vec<Wall>) -> Vec<Wall> {
+    let mut known: FxHashSet<_> =
+        walls.iter().filter(|wall| !wall.copy).map(|wall| wall.segment().key()).collect();
+    walls.retain_mut(|wall| !std::mem::take(&mut wall.copy) || known.insert(wall.segment().key()));
     let along = |wall: &Wall| {
         let way = wall.to - wall.from;
         wall.from[way.abs().max_position()] * way[way.abs().max_position()].signum()

@@ -3,6 +3,8 @@
 mod make;
 mod spread;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use glam::IVec2;
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -182,20 +184,26 @@ impl Stencil {
         ground
     }
 
-    /// LZ4 of its values, as little-endian numbers.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        lz4_flex::block::compress(
-            &self.values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
-        )
+    /// For each band of rows, LZ4 of its values as little-endian numbers.
+    pub fn packed(&self) -> Vec<Vec<u8>> {
+        let pack = |band: &[u16]| {
+            let values: Vec<u16> = band.iter().map(|value| value.to_le()).collect();
+            lz4_flex::block::compress(bytemuck::cast_slice(&values))
+        };
+        let bands: Vec<&[u16]> = self.values.chunks(BAND * self.area.size().x.max(1) as usize).collect();
+        let runs: Vec<&[&[u16]]> = bands.chunk_by(|a, b| a == b).collect();
+        runs.into_par_iter().flat_map_iter(|run| std::iter::repeat_n(pack(run[0]), run.len())).collect()
     }
 
-    pub fn from_bytes(area: Area, bytes: &[u8]) -> Option<Self> {
-        let bytes = lz4_flex::block::decompress(bytes, 2 * area.count())
-            .ok()
-            .filter(|bytes| bytes.len() == 2 * area.count())?;
-        Some(Self {
-            area,
-            values: bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair).min(Self::ONE)).collect(),
-        })
+    /// `None` if the bands are damaged.
+    pub fn unpacked(area: Area, bands: &[Vec<u8>]) -> Option<Self> {
+        let is_damaged = AtomicBool::new(area.size().max_element() > crate::limits::CANVAS_SIDE);
+        let stencil = Self::from_bands(Some(area).filter(|_| !is_damaged.load(Relaxed))?, |band, values| {
+            let packed = bands.get((band.min.y - area.min.y) as usize / BAND).map_or(&[][..], Vec::as_slice);
+            let length = lz4_flex::block::decompress_into(packed, bytemuck::cast_slice_mut(values));
+            is_damaged.fetch_or(length.ok() != Some(size_of_val(values)), Relaxed);
+            values.iter_mut().for_each(|value| *value = u16::from_le(*value).min(Self::ONE));
+        });
+        (!is_damaged.into_inner()).then_some(stencil)
     }
 }

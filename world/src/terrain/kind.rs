@@ -151,6 +151,10 @@ impl Kind {
         if let Some(What::Thing(_, prop)) = self.what() { Some(prop) } else { None }
     }
 
+    pub fn is_door(self) -> bool {
+        matches!(self.prop(), Some(Prop::Door | Prop::LockedDoor | Prop::SecretDoor))
+    }
+
     #[inline]
     pub fn is_solid(self) -> bool {
         self.terrain().is_some_and(Terrain::is_solid)
@@ -181,9 +185,7 @@ impl Square {
     }
 
     pub(super) fn door(self) -> Option<Prop> {
-        self.kinds[Slot::Improvement as usize]
-            .prop()
-            .filter(|prop| matches!(prop, Prop::Door | Prop::LockedDoor | Prop::SecretDoor))
+        Some(self.kinds[Slot::Improvement as usize]).filter(|kind| kind.is_door())?.prop()
     }
 
     pub(crate) fn has_door(self) -> bool {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use farscroll_world::{
-    ArtId, BlockKey, Door, DoorKind, DoorState, Mask, Outline, Pack, Plot, PlotArt, PlotKey, Rect, Scenery,
-    Segment, Shelf, Spot, TileKey,
+    Art, ArtId, BlockKey, Built, Door, DoorKind, DoorState, Land, Mask, Outline, Pack, Plot, PlotArt,
+    PlotKey, Rect, Scenery, Segment, Shelf, Spot, TileKey,
 };
 use glam::DVec2;
 
@@ -17,17 +17,33 @@ use crate::{MapId, Person};
 
 /// A tile that someone may have, once all but some of its ground is blanked.
 pub struct TileOrder {
-    pub pack: Arc<Pack>,
+    pub source: TileSource,
     /// With its art numbered as in the pack.
     pub key: TileKey,
     /// On the art's grid.
     pub known: Vec<Outline>,
 }
 
+pub enum TileSource {
+    Pack(Arc<Pack>),
+    /// With its last change there. If it has another, a command is at work on it, and the order is void.
+    Group(Arc<Built>, u32),
+}
+
+impl TileSource {
+    pub fn art(&self, id: ArtId) -> Art {
+        match self {
+            Self::Pack(pack) => Art { painted: None, ..*pack.map().art(id) },
+            Self::Group(built, _) => built.art(),
+        }
+    }
+}
+
 pub(super) struct Ground {
     map: MapId,
     who: Person,
     shelf: Shelf,
+    built: Option<Arc<Built>>,
     plots: BTreeMap<PlotKey, Told>,
     count: u32,
     /// The shelf's numbers, by the connection's.
@@ -48,18 +64,38 @@ struct Told {
 }
 
 impl Ground {
-    pub(super) fn new(map: MapId, who: Person, shelf: Shelf) -> Self {
+    pub(super) fn new(map: MapId, who: Person, land: &Land) -> Self {
         let (plots, count, arts, doors) = Default::default();
-        Self { map, who, shelf, plots, count, arts, doors }
+        Self {
+            map,
+            who,
+            shelf: land.shelf().clone(),
+            built: land.built().cloned(),
+            plots,
+            count,
+            arts,
+            doors,
+        }
     }
 
-    /// Takes a shelf that packs have come to or gone from, if all the art that was told is as it was.
-    pub(super) fn take_shelf(&mut self, shelf: &Shelf) -> bool {
-        let is_alike = self.shelf == *shelf || self.arts.iter().all(|&id| self.shelf.shares_art(shelf, id));
+    /// Takes a land that packs have come to or gone from, if all the art that was told is as it was.
+    pub(super) fn take_land(&mut self, land: &Land) -> bool {
+        let shelf = land.shelf();
+        let is_alike = self.built.as_ref().map(Arc::as_ptr) == land.built().map(Arc::as_ptr)
+            && (self.shelf == *shelf || self.arts.iter().all(|&id| self.shelf.shares_art(shelf, id)));
         if is_alike {
             self.shelf.clone_from(shelf);
         }
         is_alike
+    }
+
+    /// Where an art of the land is from, and its number there.
+    fn source(&self, art: ArtId) -> (TileSource, ArtId) {
+        let of_pack = || {
+            let (pack, own) = self.shelf.find_art(art);
+            (TileSource::Pack(Arc::clone(pack)), own)
+        };
+        self.built.clone().map_or_else(of_pack, |built| (TileSource::Group(built, 0), art))
     }
 
     pub(super) fn count(&self) -> usize {
@@ -129,11 +165,8 @@ impl Ground {
             let id =
                 ArtId(self.arts.iter().position(|&known| known == art.id).unwrap_or(self.arts.len()) as u32);
             if id.0 as usize == self.arts.len() {
-                let (pack, own) = self.shelf.find_art(art.id);
-                out.push(News::Art {
-                    id,
-                    art: farscroll_world::Art { painted: None, ..*pack.map().art(own) },
-                });
+                let (source, own) = self.source(art.id);
+                out.push(News::Art { id, art: source.art(own) });
                 self.arts.push(art.id);
             }
             PlotArt { id, ..art }
@@ -257,9 +290,12 @@ impl Ground {
 
     pub(super) fn tile(&self, key: TileKey) -> Option<TileOrder> {
         let id = *self.arts.get(key.art.0 as usize)?;
-        let (pack, art) = self.shelf.find_art(id);
-        let key = Some(TileKey { art, ..key }).filter(|&key| pack.map().art(art).has_tile(key))?;
-        let (tile, mut known) = (pack.map().art(art).tile_on_grid(key), Vec::new());
+        let (mut source, art) = self.source(id);
+        let key = Some(TileKey { art, ..key }).filter(|&key| source.art(art).has_tile(key))?;
+        let (tile, mut known) = (source.art(art).tile_on_grid(key), Vec::new());
+        if let TileSource::Group(built, coat) = &mut source {
+            *coat = built.last_change(built.tile_area(key));
+        }
         let mut shapes = rustc_hash::FxHashSet::default();
         for Told { plot, .. } in self.plots.values() {
             let outline = plot.art.filter(|art| art.id == id).map(|art| art.on_grid(&plot.outline));
@@ -267,6 +303,6 @@ impl Ground {
                 outline.filter(|outline| outline.bounds().touches(tile) && shapes.insert(outline.key())),
             );
         }
-        Some(TileOrder { pack: Arc::clone(pack), key, known })
+        Some(TileOrder { source, key, known })
     }
 }

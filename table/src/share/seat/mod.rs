@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use farscroll_world::Rect;
 
-pub use ground::TileOrder;
+pub use ground::{TileOrder, TileSource};
 
 use super::news::News;
 use crate::error::Result;
@@ -109,6 +109,9 @@ impl Seat {
                 | Record::Piece(..)
                 | Record::Player(..)
                 | Record::Trek(..)
+                | Record::Object(..)
+                | Record::Source(..)
+                | Record::Material(..)
                 | Record::Setting(Setting::GmMap | Setting::SeparateFog, _) => concern.lists = true,
                 _ => {}
             }

@@ -60,7 +60,7 @@ fn looks_for(who: Person, land: &Land) -> Looks {
 
 impl Scene {
     pub(super) fn new(out: &mut Vec<News>, map: MapId, who: Person, land: &Land) -> Self {
-        let (looks, ground) = (looks_for(who, land), Ground::new(map, who, land.shelf().clone()));
+        let (looks, ground) = (looks_for(who, land), Ground::new(map, who, land));
         out.push(News::Scene { looks });
         let (in_sight, lamps, near, view, held, stale, fog, lights, marks) = Default::default();
         Self { map, who, looks, in_sight, lamps, near, view, held, stale, fog, ground, lights, marks }
@@ -68,7 +68,7 @@ impl Scene {
 
     /// Whether what has been told still stands on the map's land as it now is.
     pub(super) fn carries_on(&mut self, land: &Land) -> bool {
-        self.looks == looks_for(self.who, land) && self.ground.take_shelf(land.shelf())
+        self.looks == looks_for(self.who, land) && self.ground.take_land(land)
     }
 
     /// Whether a change there could alter what is seen.

@@ -30,7 +30,7 @@ need_packages() {
 need_rust() {
   export PATH=$PATH:$HOME/.cargo/bin
   if ! command -v cargo >/dev/null; then
-    echo "Farscroll needs Rust 1.95 or later. Install it from https://rustup.rs and run this again." >&2
+    echo "Farscroll needs Rust 1.100 or later. Install it from https://rustup.rs and run this again." >&2
     exit 1
   fi
 }

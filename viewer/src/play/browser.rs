@@ -214,7 +214,7 @@ impl Browser {
                 (egui::Rect::from_min_size(egui::Pos2::ZERO, vec2(1.0, 1.0)), &thumbnail.texture);
             painter.image(
                 texture.id(),
-                egui::Rect::from_center_size(frame.center(), texture.size_vec2() / 2.0),
+                egui::Rect::from_center_size(frame.center(), texture.resolution_vec2() / 2.0),
                 whole,
                 egui::Color32::WHITE,
             );

@@ -107,12 +107,7 @@ impl Surface {
         for (id, changes) in textures.set.drain() {
             for ImageDelta { image: egui::ImageData::Color(image), pos, .. } in changes {
                 let pair = |[x, y]: [usize; 2]| UVec2::new(x as u32, y as u32);
-                self.renderer.write_sheet(
-                    sheet(id),
-                    pos.map(pair),
-                    pair(image.size),
-                    bytemuck::cast_slice(&image.pixels),
-                );
+                self.renderer.write_sheet(sheet(id), pos.map(pair), pair(image.resolution()), image.as_raw());
             }
         }
         let scale = output.pixels_per_point;

@@ -38,6 +38,7 @@ fn door(segment: Segment, kind: DoorKind) -> Door {
         kind,
         state: DoorState::Closed,
         drawn: false,
+        buried: false,
         shut: Default::default(),
     }
 }

@@ -174,6 +174,7 @@ fn a_cut_map_has_the_sight_and_light_of_the_uncut_one() {
         let mut point = || tidy(dvec2(random.f64(), random.f64()) * area.size());
         let door = |&(Segment { from, to }, _): &(Segment, Blocks)| Door {
             drawn: false,
+            buried: false,
             shut: Default::default(),
             id: LocalId(0),
             from,

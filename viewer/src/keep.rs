@@ -110,3 +110,8 @@ fn numbered(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = 
 pub(crate) fn free_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
     numbered(folder, stem, extension).find(|path| !path.exists()).unwrap_or_default()
 }
+
+/// Where a new file is offered when nothing open suggests a place.
+pub(crate) fn documents() -> PathBuf {
+    dirs::document_dir().or_else(dirs::home_dir).unwrap_or_default()
+}

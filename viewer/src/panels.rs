@@ -148,8 +148,10 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
     let ui = &map.ctx;
     let mut actions = Vec::new();
     let is_playing = app.play.is_some();
-    panel(ui, "tools", Align2::CENTER_BOTTOM, Vec2::ZERO, |ui| toolbar(app, map, ui, &mut actions));
-    if app.is_on(Switch::Walls) || app.is_on(Switch::Chunks) || app.hides_overlays {
+    panel(ui, "tools", Align2::CENTER_BOTTOM, Vec2::ZERO, |ui| {
+        _ = ui.horizontal(|ui| toolbar(app, map, ui, &mut actions))
+    });
+    if !app.is_editing() && (app.is_on(Switch::Walls) || app.is_on(Switch::Chunks)) || app.hides_overlays {
         panel(ui, "legend", Align2::CENTER_BOTTOM, vec2(0.0, -44.0), |ui| legend(app, ui));
     }
     if let Some(showing) = app.showing.as_ref().filter(|_| app.is_on(Switch::Figures)) {
@@ -199,51 +201,66 @@ pub(crate) fn credit(manifest: &Manifest) -> Option<String> {
 }
 
 fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
-    ui.horizontal(|ui| {
-        let offer = match app.play {
-            None => app.showing.as_ref().map(|_| ("Start a game…", Key::N, "Play on this map, with tokens, sight and fog.")),
-            Some(_) => app.is_unsaved().then_some(("Save this game…", Key::S, "It has no file yet, and is lost when the window closes.")),
-        };
-        if let Some((label, key, help)) = offer {
-            let (button, key) = (egui::Button::new(label).selected(true), KeyboardShortcut::new(Modifiers::COMMAND, key));
-            actions.extend(keyed(ui, button, key, help).then_some(Action::StartGame));
+    close_up(ui);
+    game_buttons(app, ui, actions);
+    let is_offered = |tool: &&Tool| match tool.action {
+        Action::Open => !app.is_joined(),
+        Action::Export => {
+            !app.is_joined() && !app.is_editing() && app.showing.is_some() && app.offers(Switch::Walls)
         }
-        let is_hosting = app.play.as_ref().is_some_and(|play| play.live.known.host().is_some());
-        let is_out = app.play.as_ref().and_then(|play| play.live.known.guest()).is_none_or(|guest| guest.has_ended());
-        let offers = [
-            (app.table().is_some(), Action::Host, if is_hosting { "Hosting" } else { "Host" }, Key::H, "Let players join this game from their own machines."),
-            (!is_hosting && is_out, Action::Join, "Join…", Key::J, "Play in a game that someone else is hosting."),
-            (app.is_joined(), Action::Leave, "Leave", Key::W, "Disconnect. Your invite lets you come back."),
-        ];
-        for (_, action, label, key, help) in offers.into_iter().filter(|offer| offer.0) {
-            let (button, key) = (egui::Button::new(label).selected(is_hosting), KeyboardShortcut::new(Modifiers::COMMAND, key));
-            actions.extend(keyed(ui, button, key, help).then_some(action));
+        Action::Toggle(switch) => app.offers(switch),
+        _ => true,
+    };
+    for group in TOOLS {
+        for tool in group.iter().filter(is_offered) {
+            let is_on = matches!(tool.action, Action::Toggle(switch) if app.is_on(switch));
+            let button = egui::Button::new(tool.label).selected(is_on);
+            actions.extend(keyed(ui, button, tool.shortcut, tool.help).then_some(tool.action));
         }
-        for group in TOOLS {
-            let is_offered = |tool: &&Tool| match tool.action {
-Action::Open => !app.is_joined(),
-Action::Export => !app.is_joined() && app.showing.is_some() && app.offers(Switch::Walls),
-_ => true,
-};
-for tool in group.iter().filter(is_offered) {
-                let mut button = egui::Button::new(tool.label);
-                if let Action::Toggle(switch) = tool.action {
-                    if !app.offers(switch) {
-                        continue;
-                    }
-                    button = button.selected(app.is_on(switch));
-                }
-                actions.extend(keyed(ui, button, tool.shortcut, tool.help).then_some(tool.action));
-            }
-            ui.separator();
-        }
-        actions.extend(takes_key(ui, plain_key(Key::Home)).then_some(Action::GoHome));
-        let tip = "The zoom, and the square under the pointer.\nDrag with the right button, or use WASD, to pan.\nTurn the wheel, or press + and -, to zoom.";
-        let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
-        // A fixed width keeps the buttons still as the numbers change.
-        let room = ui.ctx().viewport_rect().width() - ui.min_rect().width() - 4.0 * MARGIN;
-        ui.add_sized([room.clamp(0.0, 180.0), 24.0], egui::Label::new(text).truncate()).on_hover_text(tip);
-    });
+        ui.separator();
+    }
+    actions.extend(takes_key(ui, plain_key(Key::Home)).then_some(Action::GoHome));
+    let tip = "The zoom, and the square under the pointer.\nDrag with the right button, or use WASD, to pan.\n\
+               Turn the wheel, or press + and -, to zoom.";
+    let text = app.showing.as_ref().map(|showing| position(showing, map)).unwrap_or_default();
+    // A fixed width keeps the buttons still as the numbers change.
+    let room = ui.ctx().viewport_rect().width() - ui.min_rect().width() - 4.0 * MARGIN;
+    ui.add_sized([room.clamp(0.0, 180.0), 24.0], egui::Label::new(text).truncate()).on_hover_text(tip);
+}
+
+/// Brings a bar's buttons nearer together in a narrow window.
+pub(crate) fn close_up(ui: &mut Ui) {
+    if ui.ctx().viewport_rect().width() < 1200.0 {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (5.0, 7.0);
+    }
+}
+
+fn game_buttons(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
+    let known = app.play.as_ref().map(|play| &play.live.known);
+    let (is_here, is_hosting) = (app.table().is_some(), known.is_some_and(|known| known.host().is_some()));
+    let is_out = known.and_then(|known| known.guest()).is_none_or(|guest| guest.has_ended());
+    let mut offer = |is_offered: bool, is_on: bool, Tool { action, label, shortcut, help }: Tool| {
+        let shortcut = KeyboardShortcut { modifiers: Modifiers::COMMAND, ..shortcut };
+        let button = egui::Button::new(label).selected(is_on);
+        actions.extend((is_offered && keyed(ui, button, shortcut, help)).then_some(action));
+    };
+    let help = "Play on this map, with tokens, sight and fog.";
+    offer(
+        known.is_none() && app.showing.is_some(),
+        true,
+        tool(Action::StartGame, "Start a game…", Key::N, help),
+    );
+    let help = "It has no file yet, and is lost when the window closes.";
+    offer(app.is_unsaved(), true, tool(Action::StartGame, "Save this game…", Key::S, help));
+    let help = "Paint a map of your own, or change this one.";
+    offer(is_here, app.is_editing(), tool(Action::Edit, "Editor", Key::B, help));
+    let (label, help) =
+        (if is_hosting { "Hosting" } else { "Host" }, "Let players join this game from their own machines.");
+    offer(is_here, is_hosting, tool(Action::Host, label, Key::H, help));
+    let help = "Play in a game that someone else is hosting.";
+    offer(!is_hosting && is_out, false, tool(Action::Join, "Join…", Key::J, help));
+    let help = "Disconnect. Your invite lets you come back.";
+    offer(app.is_joined(), false, tool(Action::Leave, "Leave", Key::W, help));
 }
 
 fn position(Showing { stage, rig, .. }: &Showing, map: &Response) -> String {

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use farscroll_world::{Camera, Land, Motion, Rect, limits};
 use glam::{DVec2, UVec2};
 
+use crate::Framing;
+
 /// The whole map is shown clear of this part of the window's foot: one in so many rows.
 const TOOLBAR_SHARE: u32 = 12;
 const MOST_MAGNIFICATION: f64 = 8.0;
@@ -47,8 +49,8 @@ pub(crate) struct Rig {
     heading: Option<DVec2>,
     /// In screen pixels a second.
     velocity: DVec2,
-    /// The pixels at the right that the whole map is shown clear of.
-    pub(crate) covered: u32,
+    /// The pixels that the whole map is shown clear of: at the top left, and at the bottom right.
+    pub(crate) covered: [UVec2; 2],
     before: Camera,
     motion: Motion,
 }
@@ -61,7 +63,7 @@ impl Rig {
             goal,
             heading: None,
             velocity: DVec2::ZERO,
-            covered: 0,
+            covered: [UVec2::ZERO; 2],
             before: camera,
             motion: Motion::default(),
         }
@@ -69,6 +71,12 @@ impl Rig {
 
     pub(crate) fn camera(&self) -> Camera {
         self.camera
+    }
+
+    /// What would bring this view back.
+    pub(crate) fn framing(&self) -> Framing {
+        let own = (!matches!(self.goal, Some(Goal::WholeMap))).then_some(self.camera);
+        Framing { centre: own.map(|own| own.centre), zoom: own.map(|own| own.zoom), ..Framing::default() }
     }
 
     pub(crate) fn motion(&self) -> Motion {
@@ -79,6 +87,14 @@ impl Rig {
         if std::mem::replace(&mut self.camera.screen, screen) != screen
             && matches!(self.goal, Some(Goal::WholeMap))
         {
+            self.camera = self.whole_map(map);
+        }
+    }
+
+    /// For a view that has yet to be drawn, which need not glide clear of the panels.
+    pub(crate) fn start_clear_of(&mut self, map: &Land, covered: [UVec2; 2]) {
+        self.covered = covered;
+        if matches!(self.goal, Some(Goal::WholeMap)) {
             self.camera = self.whole_map(map);
         }
     }
@@ -137,13 +153,14 @@ impl Rig {
 
     fn whole_map(&self, map: &Land) -> Camera {
         let screen = self.camera.screen;
-        let panels = UVec2::new(self.covered.min(screen.x / 2), screen.y / TOOLBAR_SHARE);
-        let above = Camera::fitting(map.bounds().unwrap_or_default(), screen - panels);
+        let [before, after] = self.covered.map(|pixels| pixels.min(screen / 3));
+        let after = after + UVec2::Y * (screen.y / TOOLBAR_SHARE);
+        let above = Camera::fitting(map.bounds().unwrap_or_default(), screen - before - after);
         if map.labyrinth().is_some() {
             return Camera { zoom: above.zoom, ..self.camera };
         }
         let zoom = above.zoom.max(*zoom_range(map, screen).start());
-        let centre = above.centre + panels.as_dvec2() / 2.0 / zoom;
+        let centre = above.centre + (after.as_dvec2() - before.as_dvec2()) / 2.0 / zoom;
         Camera { centre: kept_on(map, centre), zoom, screen }
     }
 

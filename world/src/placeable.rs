@@ -75,6 +75,9 @@ pub struct Door {
     /// Whether a game draws it, open or shut, since the art does not.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub drawn: bool,
+    /// Whether its ends are buried in painted rock, so that only its middle square is drawn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub buried: bool,
     /// What it stops while it is shut, unless it is a window.
     #[serde(default, skip_serializing_if = "Blocks::is_wall")]
     pub shut: Blocks,
@@ -173,6 +176,7 @@ impl Door {
             kind: DoorKind::Door,
             state: DoorState::Closed,
             drawn: false,
+            buried: false,
             shut: Blocks::WALL,
         }
     }

@@ -10,6 +10,7 @@ use super::{Action, App, Origin};
 use crate::dialog::{Answer, Picker, Prompt};
 use crate::export::{Exporting, whole_area};
 use crate::opening::{self, Opened};
+use crate::play::Play;
 use crate::question::Question;
 use crate::rig::native_zoom;
 use crate::showing::Showing;
@@ -65,6 +66,7 @@ impl App {
             .is_some_and(|open| open.canonicalize().ok() == path.canonicalize().ok());
         match farscroll_table::is_game(&path).then(|| Table::open(&path, IMPORTER)) {
             _ if is_open => {}
+            Some(Ok(_)) if !self.may_leave() => {}
             Some(Ok(table)) => self.play(table, Framing::default()),
             Some(Err(error)) => self.notify(error.to_string(), true),
             None => {
@@ -132,10 +134,7 @@ impl App {
     fn place_for_new(&self) -> (PathBuf, String) {
         let file = self.table().map_or(self.origin.as_ref().map(|origin| &*origin.file), Table::path);
         let beside = file.and_then(|file| Some(file.canonicalize().ok()?.parent()?.to_owned()));
-        (
-            beside.or_else(dirs::document_dir).or_else(dirs::home_dir).unwrap_or_default(),
-            file_stem(&self.title().unwrap_or_default()),
-        )
+        (beside.unwrap_or_else(keep::documents), file_stem(&self.title().unwrap_or_default()))
     }
 
     pub(super) fn ask_for_game_file(&mut self) {
@@ -143,6 +142,20 @@ impl App {
         let path = keep::free_path(&folder, &stem, "fsgame");
         self.starting =
             Some(Prompt::for_game_file("The game saves itself as you play, in this file", verb, &path));
+    }
+
+    /// Whether the game may be closed. If that would lose the GM's work, the first answer is an offer to save it.
+    pub fn may_leave(&mut self) -> bool {
+        let has_work = self.is_unsaved() && self.play.as_ref().is_some_and(Play::is_worth_keeping);
+        let revision = self.known().map(|known| known.revision());
+        if !has_work || std::mem::replace(&mut self.warned_at, revision) == revision {
+            return true;
+        }
+        self.ask_for_game_file();
+        let warning = "This game has changes, and no file. Save it, or do that again to leave it unsaved.";
+        self.starting.iter_mut().for_each(|prompt| prompt.trouble = Some(warning.to_owned()));
+        self.ui.request_repaint();
+        false
     }
 
     pub(super) fn ask_for_export(&mut self) -> Result<(), Error> {

@@ -46,6 +46,7 @@ pub(crate) enum Action {
     Open,
     Export,
     StartGame,
+    Edit,
     Host,
     Join,
     Leave,
@@ -103,6 +104,9 @@ pub struct App {
     pub(crate) notices: Vec<Notice>,
     controls: Controls,
     overlays: Overlays,
+    overlays_in_editor: Overlays,
+    /// The revision at which the user was told that leaving would lose their work.
+    warned_at: Option<u64>,
     shows_figures: bool,
     screen: UVec2,
     pub(crate) adapter: String,
@@ -159,6 +163,8 @@ impl App {
             joining: None,
             notices: Vec::new(),
             overlays: framing.overlays,
+            overlays_in_editor: Overlays { grid: true, walls: true, ..Overlays::default() },
+            warned_at: None,
             controls: Default::default(),
             shows_figures: false,
             screen: UVec2::ONE,
@@ -246,9 +252,17 @@ impl App {
         self.table().is_some_and(|table| table.path().is_none())
     }
 
+    pub(crate) fn is_editing(&self) -> bool {
+        self.play.as_ref().is_some_and(Play::is_editing)
+    }
+
+    fn overlays(&self) -> Overlays {
+        if self.is_editing() { self.overlays_in_editor } else { self.overlays }
+    }
+
     pub(crate) fn offers(&self, switch: Switch) -> bool {
         match switch {
-            Switch::Chunks if self.is_joined() => false,
+            Switch::Chunks if self.is_joined() || self.is_editing() => false,
             Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
             Switch::Cuts => self.workshop.is_some(),
             Switch::Grid | Switch::Figures => true,
@@ -257,10 +271,10 @@ impl App {
 
     pub(crate) fn is_on(&self, switch: Switch) -> bool {
         match switch {
-            Switch::Grid => self.overlays.grid,
+            Switch::Grid => self.overlays().grid,
             _ if !self.offers(switch) => false,
-            Switch::Walls => self.overlays.walls,
-            Switch::Chunks => self.overlays.chunks,
+            Switch::Walls => self.overlays().walls,
+            Switch::Chunks => self.overlays().chunks,
             Switch::Cuts => self.workshop.as_ref().is_some_and(|workshop| workshop.is_shown),
             Switch::Figures => self.shows_figures,
         }
@@ -288,7 +302,9 @@ impl App {
         };
         if let Some(Showing { stage, rig, .. }) = &mut self.showing {
             rig.resize(stage.land(), self.screen);
-            rig.covered = covered;
+            if self.play.is_none() {
+                rig.covered[1].x = covered;
+            }
         }
     }
 
@@ -318,6 +334,7 @@ impl App {
         }
         actions.into_iter().for_each(|action| self.act(action));
         if let Some(showing) = &mut self.showing {
+            let grab = self.play.as_ref().and_then(Play::grab_in_editor).unwrap_or(grab);
             self.controls.steer(&mut showing.rig, &map, grab);
             showing.advance(ui.ctx());
         }
@@ -326,9 +343,11 @@ impl App {
 
     fn act(&mut self, action: Action) {
         let is_home = action == Action::GoHome && self.play.as_mut().is_some_and(Play::go_home);
+        let overlays = if self.is_editing() { &mut self.overlays_in_editor } else { &mut self.overlays };
         match (action, &mut self.showing) {
             (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
-            (Action::StartGame, Some(_)) => self.ask_for_game_file(),
+            (Action::StartGame, _) => self.ask_for_game_file(),
+            (Action::Edit, _) => self.play.iter_mut().for_each(|play| play.set_editing(!play.is_editing())),
             (Action::Export, Some(_)) => {
                 self.ask_for_export().unwrap_or_else(|error| self.notify(error.to_string(), true))
             }
@@ -336,15 +355,16 @@ impl App {
                 self.workshop.iter_mut().for_each(|workshop| workshop.is_shown ^= true)
             }
             (Action::Host, _) => self.play.iter_mut().for_each(|play| {
+                play.set_editing(false);
                 if play.live.known.host().is_some() { play.show_players() } else { play.host() }
             }),
-            (Action::Join, _) => self.joining = Some(Joining::new()),
+            (Action::Join, _) => self.joining = self.may_leave().then(Joining::new),
             (Action::Leave, _) => {
                 self.welcome(Framing::default()).unwrap_or_else(|error| self.notify(error.to_string(), true))
             }
-            (Action::Toggle(Switch::Grid), _) => self.overlays.grid ^= true,
-            (Action::Toggle(Switch::Walls), _) => self.overlays.walls ^= true,
-            (Action::Toggle(Switch::Chunks), _) => self.overlays.chunks ^= true,
+            (Action::Toggle(Switch::Grid), _) => overlays.grid ^= true,
+            (Action::Toggle(Switch::Walls), _) => overlays.walls ^= true,
+            (Action::Toggle(Switch::Chunks), _) => overlays.chunks ^= true,
             (Action::Toggle(Switch::Figures), _) => self.shows_figures ^= true,
             (Action::ShowWholeMap | Action::GoHome, Some(Showing { rig, .. })) if !is_home => {
                 rig.show_whole_map()
@@ -370,8 +390,8 @@ impl App {
     }
 
     pub(crate) fn shot(&self) -> Option<Shot> {
-        let walls = self.overlays.walls || self.play.as_ref().is_some_and(Play::shows_walls);
-        Some(self.showing.as_ref()?.shot(&self.ui, Overlays { walls, ..self.overlays }))
+        let walls = self.overlays().walls || self.play.as_ref().is_some_and(Play::shows_walls);
+        Some(self.showing.as_ref()?.shot(&self.ui, Overlays { walls, ..self.overlays() }))
     }
 
     /// Streams for the present view, and says what to draw under the panels.
@@ -397,6 +417,9 @@ impl App {
         if let Some((workshop, shot)) = self.workshop.as_ref().filter(|workshop| workshop.is_shown).zip(shot)
         {
             frame.hides_overlays |= !workshop.draw(&shot.camera, shot.display_scale, &mut frame.picture);
+        }
+        if let Some((play, shot)) = self.play.as_ref().zip(shot) {
+            frame.hides_overlays |= !play.draw_tab(&shot, &mut frame.picture);
         }
         self.pending = frame.pending;
         for damage in frame.damage.drain(..) {

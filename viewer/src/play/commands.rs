@@ -41,6 +41,7 @@ impl Play {
             self.ui.request_repaint();
             self.tv.iter().for_each(Tv::wake);
             self.follow_token_in_use();
+            self.editor.follow_names(self.live.known.game());
             let (Heard::Events(events) | Heard::Reply(_, Reply { events, .. })) = &heard;
             self.follow_talk(events);
             match heard {
@@ -92,10 +93,16 @@ impl Play {
     fn answer(&mut self, Awaited { line, then }: Awaited, reply: Reply) {
         self.console.log(&line, &reply);
         self.settle_at = Some(self.now() + QUIET_SECONDS);
-        let is_play =
-            |event: &Event| matches!(event, Event::TokenMoved { .. } | Event::Door { .. } | Event::Fog);
+        let is_play = |event: &Event| {
+            matches!(event, Event::TokenMoved { .. } | Event::Door { .. } | Event::Fog | Event::Show { .. })
+        };
         self.is_edited |= self.is_gm() && !reply.events.iter().all(is_play);
         self.follow_travellers(&reply.events, matches!(&*line, "undo" | "redo"));
+        for event in &reply.events {
+            if let Event::Show { name } = event {
+                self.open_tab(name);
+            }
+        }
         let misfits = reply.outcome.iter().filter_map(|value| value["misfits"].as_array()).flatten();
         let misfits: Vec<&str> = misfits.filter_map(Value::as_str).collect();
         if !misfits.is_empty() {
@@ -219,6 +226,9 @@ impl Play {
         }
         if let Some(file) = value["file"].as_str() {
             self.say(format!("Saved a copy as {file}"), false);
+        }
+        if let Some(file) = value["pack"].as_str().filter(|_| self.is_editing()) {
+            self.say(format!("Saved {file}"), false);
         }
         self.tool = Tool::Select;
     }

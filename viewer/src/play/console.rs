@@ -149,7 +149,7 @@ impl Entry {
 
 pub(super) fn show(play: &mut Play, ui: &mut Ui) {
     let window = ui.ctx().viewport_rect();
-    let taken = if play.chat.is_open { 440.0 } else { 220.0 };
+    let taken = if play.chat.is_open { 440.0 } else { 220.0 } + if play.is_editing() { 290.0 } else { 0.0 };
     ui.set_width((window.width() - taken).clamp(300.0, 620.0));
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
     ui.style_mut().interaction.selectable_labels = true;

@@ -136,6 +136,8 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
         pointer.overlay(play)
     {
         text.clone()
+    } else if let Some(text) = pointer.note() {
+        text.to_owned()
     } else if let Some(portal) =
         pointer.portal(play).filter(|_| play.audience == farscroll_table::Audience::Gm)
     {

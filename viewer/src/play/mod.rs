@@ -6,6 +6,7 @@ mod browser;
 mod carry;
 mod commands;
 mod console;
+mod editor;
 mod gesture;
 mod keys;
 mod library;
@@ -19,6 +20,7 @@ mod tracks;
 use std::time::Duration;
 
 use farscroll_table::{Audience, MapId, OverlayId, Person, Table, TokenId, quoted};
+use farscroll_world::Rect;
 use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 
@@ -31,6 +33,7 @@ use banner::Banner;
 use browser::Browser;
 use carry::Carried;
 use console::Console;
+use editor::Editor;
 use gesture::Gesture;
 use library::Library;
 use panels::{Chat, Draft, Hosting, Panel};
@@ -76,6 +79,9 @@ pub(crate) struct Play {
     look_at: Option<DVec2>,
     /// The view that each map was left at.
     views: FxHashMap<MapId, Framing>,
+    /// The ground that was on the screen when the editor took it.
+    left_view: Option<Rect>,
+    editor: Editor,
     /// Why there is no map to show.
     trouble: Option<String>,
     panel: Option<Panel>,
@@ -141,6 +147,8 @@ impl Play {
             follows: is_joined && audience != Audience::Gm,
             look_at: None,
             views: here.map(|map| (map, framing)).into_iter().collect(),
+            left_view: None,
+            editor: Editor::default(),
             trouble: None,
             panel: None,
             filter: String::new(),
@@ -256,6 +264,7 @@ impl Play {
 
     /// Adds a pack that is ready, and goes to its map.
     pub(crate) fn add_map(&mut self, pack: &std::path::Path) {
+        self.set_editing(false);
         self.look_through(Audience::Gm);
         self.command_then(&format!("pack add {}", quoted(&pack.to_string_lossy())), |play, value| {
             let name = value["map"].as_str().unwrap_or_default();
@@ -270,7 +279,7 @@ impl Play {
         let id = self.selection.first().copied().or(self.game().token_of(self.audience));
         let token =
             id.and_then(|id| self.game().tokens.get(&id)).filter(|token| Some(token.map) == self.map());
-        self.look_at = token.map(|token| token.at);
+        self.look_at = token.map(|token| token.at).filter(|_| !self.is_editing());
         self.look_at.is_some()
     }
 
@@ -310,6 +319,7 @@ impl Play {
     /// The device that held the panels' pictures is gone.
     pub(crate) fn forget_pictures(&mut self) {
         self.thumbnails = Thumbnails::new(&self.ui);
+        self.editor.forget_pictures();
     }
 
     /// Takes one frame's input. `map` is the part of the window that no panel covers.
@@ -320,6 +330,23 @@ impl Play {
             self.tv.iter().for_each(Tv::wake);
         }
         self.follow_the_game(showing, screen);
+        if self.is_editing() {
+            self.edit(map, showing, screen)
+        } else {
+            self.play(map, showing, screen, walker)
+        }
+        self.banner.show(&self.ui);
+        self.keep_time();
+    }
+
+    /// `walker` is the selected token, if it was on its way.
+    fn play(
+        &mut self,
+        map: &egui::Response,
+        showing: &mut Option<Showing>,
+        screen: UVec2,
+        walker: Option<TokenId>,
+    ) {
         let was_typing = crate::panels::is_typing(&self.ui) || self.prompt.is_some();
         self.follow_dialogs();
         self.follow_turns();
@@ -332,7 +359,7 @@ impl Play {
             gesture::follow_pointer(self, showing, map);
         }
         self.follow_the_game(showing, screen);
-        if let Some(showing) = showing {
+        if let Some(showing) = showing.as_mut().filter(|_| !self.is_editing()) {
             self.look_at.take().into_iter().for_each(|point| showing.rig.head_for(point));
             if let Some(at) =
                 walker.filter(|id| self.selection.contains(id)).and_then(|id| self.live.place_of(id))
@@ -343,8 +370,6 @@ impl Play {
                 guest.client.look_at(showing.rig.camera().world_rect());
             }
         }
-        self.banner.show(&self.ui);
-        self.keep_time();
     }
 
     /// For the start of each frame: takes in what has happened since the last.
@@ -369,12 +394,16 @@ impl Play {
             .take_if(|chosen| matches!(chosen, Chosen::Overlay(id) if !game.overlays.contains_key(id)));
         if let Some((lens, camera)) =
             showing.as_ref().and_then(|shown| Some((shown.lens.as_ref()?, shown.rig.camera())))
-            && Some(lens.map) != map
+            && (Some(lens.map) != map || self.is_editing())
         {
             // A joined player comes back to wherever their token now is.
             let centre = Some(camera.centre).filter(|_| self.live.known.person() == Person::Gm);
             self.views.insert(lens.map, Framing { centre, zoom: Some(camera.zoom), ..Framing::default() });
             (self.chosen, self.gesture, self.sketch, self.browser) = (None, None, None, None);
+            self.left_view = Some(camera.world_rect());
+        }
+        if self.is_editing() {
+            return self.follow_the_tab(showing, screen);
         }
         let Some(map) = map else {
             let text = match self.live.known.guest() {

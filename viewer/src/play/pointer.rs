@@ -1,7 +1,7 @@
 //! What is under the pointer.
 
 use farscroll_table::{MapId, Overlay, OverlayId, Portal, Shape, TokenId};
-use farscroll_world::Door;
+use farscroll_world::{Door, Placeable};
 use glam::DVec2;
 
 use super::{Play, Tool};
@@ -10,7 +10,7 @@ use crate::scene::Shown;
 /// In logical pixels: how far a press may wander and still be a click, and how near a small thing
 /// must be to be hit.
 pub(super) const SLOP: f64 = 4.0;
-const REACH: f64 = 13.0;
+pub(super) const REACH: f64 = 13.0;
 
 /// The pointer on one map.
 pub(super) struct Pointer<'a> {
@@ -46,6 +46,14 @@ impl Pointer<'_> {
 
     pub(super) fn light(&self) -> Option<DVec2> {
         self.shown.lights.iter().map(|light| light.at).find(|at| at.distance(self.at) <= REACH * self.pixel)
+    }
+
+    /// The text of a group's note.
+    pub(super) fn note(&self) -> Option<&str> {
+        self.shown.placeables.iter().find_map(|thing| match thing {
+            Placeable::Note { at, text } if at.distance(self.at) <= REACH * self.pixel => Some(&**text),
+            _ => None,
+        })
     }
 
     pub(super) fn portal<'a>(&self, play: &'a Play) -> Option<&'a Portal> {

@@ -9,8 +9,8 @@ use super::{Sheet, disc, with_alpha};
 use crate::overlay::{door_colour, wall_colour};
 
 /// In logical pixels to a square. Further out, doors and lights are left out as clutter.
-const LEAST_ZOOM: f32 = 14.0;
-const MOST_STROKES: usize = 25_000;
+pub(super) const LEAST_ZOOM: f32 = 14.0;
+pub(super) const MOST_STROKES: usize = 25_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Detail {

@@ -56,13 +56,14 @@ pub(super) fn alone(live: &mut Live, stage: &mut Stage, map: MapId, shot: &Shot)
 /// A door that the art does not show. A shut secret one looks like the wall that is painted there.
 pub(super) fn door(sheet: &mut Sheet, door: &Door) {
     let (span, zoom) = (door.segment(), sheet.camera.zoom);
-    // Its ends are buried in the wall.
-    let half = (span.to - span.from).normalize_or_zero() * 0.55;
+    let half =
+        (span.to - span.from).normalize_or_zero() * if door.buried { 0.55 } else { span.length() / 2.0 };
     let (hinge, latch) = (span.middle() - half, span.middle() + half);
     let leaf = match (door.kind, door.state) {
         (DoorKind::Secret, DoorState::Open) => {
-            let [from, to] = [-1.0, 1.0].map(|way| span.middle() + half.perp() * way);
-            let gap = sheet.line(Segment { from, to }, sheet.pixels(0.8), [104, 98, 88, 255]);
+            let (across, width) = if door.buried { (half.perp(), 0.8) } else { (half * 0.9, 0.24) };
+            let [from, to] = [-1.0, 1.0].map(|way| span.middle() + across * way);
+            let gap = sheet.line(Segment { from, to }, sheet.pixels(width), [104, 98, 88, 255]);
             return sheet.picture.ground.push(gap);
         }
         (_, DoorState::Open) => {

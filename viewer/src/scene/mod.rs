@@ -1,5 +1,6 @@
 //! A game as one audience sees it, turned into a picture.
 
+pub(crate) mod editing;
 mod fixtures;
 mod ground;
 mod live;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 
 use farscroll_renderer::{Colour, Label, Mark, Picture, Place, Shade};
 use farscroll_table::{Audience, Grid, Knowledge, MapId, Overlay, OverlayId, Refusal, TokenId};
-use farscroll_world::{Camera, Door, Light, Outline, Rect, Segment, Vision, is_dark, limits};
+use farscroll_world::{Camera, Door, Light, Outline, Placeable, Rect, Segment, Vision, is_dark, limits};
 use glam::DVec2;
 
 pub(crate) use ground::is_painted_in;
@@ -95,6 +96,8 @@ pub(crate) struct Shown {
     pub(crate) doors: Vec<Door>,
     pub(crate) lights: Vec<Light>,
     pub(crate) overlays: Vec<OverlayId>,
+    /// A group's, which only the GM has.
+    pub(crate) placeables: Vec<Placeable>,
     /// How many squares of paths there were.
     pub(crate) dots: usize,
 }
@@ -232,6 +235,9 @@ impl Lens {
         };
         (self.shown.doors, self.shown.lights) =
             fixtures::draw(sheet, &mut *live.known, self.map, audience, &vision, detail)?;
+        let built = stage.land().built().filter(|_| is_gm);
+        self.shown.placeables =
+            built.and_then(|built| editing::placeables(sheet, built, overlays.walls)).unwrap_or_default();
         ground::portals(sheet, live.known.game(), self.map, audience, explored);
         stage
             .land()

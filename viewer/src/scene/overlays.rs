@@ -53,37 +53,42 @@ pub(super) fn rank(overlay: &Overlay) -> (u8, u32) {
     }
 }
 
+/// That of a note, or else of a sound.
+pub(super) fn pin(
+    sheet: &mut Sheet,
+    at: DVec2,
+    text: &str,
+    is_note: bool,
+    edge @ [r, g, b, _]: Colour,
+) -> Mark {
+    let (centre, line) = (sheet.at(at), 2.0 * sheet.scale);
+    let radius = sheet.pixels(0.22).clamp(4.0 * sheet.scale, 12.0 * sheet.scale);
+    let has_letter = radius > 7.0 * sheet.scale;
+    if has_letter {
+        let below = Place::Below(centre + DVec2::Y * f64::from(radius + line));
+        sheet.label(if is_note { "i" } else { "~" }.to_owned(), Place::On(centre), radius * 1.3);
+        sheet.label(shortened(text, NOTE_START), below, 11.0 * sheet.scale);
+    }
+    // Too far off for its letter, a note is told from a sound by being solid.
+    disc(
+        centre,
+        radius,
+        line,
+        if is_note && !has_letter { [r, g, b, u8::MAX] } else { [22, 23, 27, 235] },
+        edge,
+    )
+}
+
 pub(super) fn marks(sheet: &mut Sheet, overlay: &Overlay) -> Vec<Mark> {
     let (centre, line) = (sheet.at(overlay.at), 2.0 * sheet.scale);
     let points: Vec<DVec2> = overlay.points().into_iter().map(|point| sheet.at(point)).collect();
     let [fill, edge] =
         if overlay.hidden { [30, 130] } else { [64, 255] }.map(|alpha| with_alpha(overlay.colour, alpha));
-    let mut pin = |text: &str, letter: &str| {
-        let radius = sheet.pixels(0.22).clamp(4.0 * sheet.scale, 12.0 * sheet.scale);
-        if radius > 7.0 * sheet.scale {
-            let start = shortened(text, NOTE_START);
-            sheet.label(letter.to_owned(), Place::On(centre), radius * 1.3);
-            sheet.label(
-                start,
-                Place::Below(centre + DVec2::Y * f64::from(radius + line)),
-                11.0 * sheet.scale,
-            );
-        }
-        // Too far off for its letter, a note is told from a sound by being solid.
-        let is_solid = radius <= 7.0 * sheet.scale && matches!(overlay.shape, Shape::Note { .. });
-        disc(
-            centre,
-            radius,
-            line,
-            if is_solid { with_alpha(overlay.colour, u8::MAX) } else { [22, 23, 27, 235] },
-            edge,
-        )
-    };
     match overlay.shape {
-        Shape::Note { ref text } => vec![pin(text, "i")],
+        Shape::Note { ref text } => vec![pin(sheet, overlay.at, text, true, edge)],
         Shape::Sound { ref name, radius } => {
             vec![
-                pin(name, "~"),
+                pin(sheet, overlay.at, name, false, edge),
                 Mark::Ring { centre, radius: sheet.pixels(radius), width: line / 2.0, colour: edge },
             ]
         }
@@ -131,7 +136,7 @@ fn hatching(sheet: &Sheet, area: Rect, colour: Colour) -> impl Iterator<Item = M
     })
 }
 
-fn frame(sheet: &mut Sheet, area: Rect, fill: Colour) {
+pub(super) fn frame(sheet: &mut Sheet, area: Rect, fill: Colour) {
     let area = sheet.camera.rect_on_screen(area);
     sheet.picture.marks.extend((fill != CLEAR).then_some(Mark::Bar { area, colour: fill }));
     sheet.picture.marks.push(Mark::Path {

@@ -162,6 +162,7 @@ impl Session {
 
     pub(super) fn handle(&mut self, app: &mut App, event: &WindowEvent) -> Option<Ending> {
         match event {
+            WindowEvent::CloseRequested if self.role == Role::Main && !app.may_leave() => None,
             WindowEvent::CloseRequested | WindowEvent::Destroyed => Some(Ok(None)),
             WindowEvent::RedrawRequested => self.redraw(app).transpose().map(|ending| ending.map(Some)),
             _ => {

@@ -22,6 +22,30 @@ struct Squares {
     palette: Vec<Square>,
     /// Row by row. A block that is all alike has none.
     places: Vec<u16>,
+    /// Of those that are not empty, from the block's corner.
+    extent: Area,
+}
+
+impl Squares {
+    fn new(palette: Vec<Square>, places: Vec<u16>) -> Self {
+        let extent = match palette.iter().position(|&square| square == Square::EMPTY) {
+            Some(empty) => {
+                extent(|index| places.get(index).is_some_and(|&place| usize::from(place) != empty))
+            }
+            None => CellBlock::area(IVec2::ZERO),
+        };
+        Self { palette, places, extent }
+    }
+}
+
+/// Of the squares of a block that are `chosen`, each by its place there.
+fn extent(chosen: impl Fn(usize) -> bool) -> Area {
+    let ends = (0..SIDE).flat_map(|y| {
+        let is_chosen = |x: &i32| chosen((y * SIDE + x) as usize);
+        let first = (0..SIDE).find(is_chosen);
+        first.into_iter().chain(first.and_then(|_| (0..SIDE).rfind(is_chosen))).map(move |x| IVec2::new(x, y))
+    });
+    ends.map(Area::of).fold(Area::default(), Area::union)
 }
 
 /// Each square is its kinds and then its art. `places` is base64 of LZ4 of little-endian numbers.
@@ -50,7 +74,7 @@ impl TryFrom<Saved> for CellBlock {
         let last = places.iter().copied().max().unwrap_or(0);
         let is_sound = [0, COUNT].contains(&places.len()) && usize::from(last) < palette.len();
         let palette = palette.into_iter().map(|(kinds, art)| Square { kinds, art }).collect();
-        is_sound.then(|| Self(Arc::new(Squares { palette, places }))).ok_or(DAMAGED)
+        is_sound.then(|| Self(Arc::new(Squares::new(palette, places)))).ok_or(DAMAGED)
     }
 }
 
@@ -76,7 +100,7 @@ impl CellBlock {
             places.extend(std::iter::repeat_n(place, run.len()));
         }
         let places = if palette.len() == 1 { Vec::new() } else { places };
-        (palette != [Square::EMPTY]).then(|| Self(Arc::new(Squares { palette, places })))
+        (palette != [Square::EMPTY]).then(|| Self(Arc::new(Squares::new(palette, places))))
     }
 
     /// Any square of the layer gives the one in its own place in a block.
@@ -89,7 +113,7 @@ impl CellBlock {
 
     pub(super) fn squares(block: Option<&Self>) -> Vec<Square> {
         match block.map(|block| &*block.0) {
-            Some(Squares { palette, places }) if !places.is_empty() => {
+            Some(Squares { palette, places, .. }) if !places.is_empty() => {
                 places.iter().map(|&place| palette[usize::from(place)]).collect()
             }
             other => vec![other.map_or(Square::EMPTY, |block| block.palette[0]); COUNT],
@@ -98,15 +122,13 @@ impl CellBlock {
 
     /// The squares in which two blocks differ.
     pub(super) fn difference(key: IVec2, old: Option<&Self>, new: Option<&Self>) -> Area {
-        let (old, new, mut found) = (Self::squares(old), Self::squares(new), Area::default());
-        for ((old, new), y) in old.chunks(SIDE as usize).zip(new.chunks(SIDE as usize)).zip(0..) {
-            let differs = |(old, new): (&Square, &Square)| old != new;
-            let ends = [old.iter().zip(new).position(differs), old.iter().zip(new).rposition(differs)];
-            found = ends
-                .into_iter()
-                .flatten()
-                .fold(found, |found, x| found.union(Area::of(key * SIDE + IVec2::new(x as i32, y))));
-        }
-        found
+        let (old, new) = (Self::squares(old), Self::squares(new));
+        let changed = extent(|index| old[index] != new[index]);
+        Area::new(key * SIDE + changed.min, changed.size())
+    }
+
+    /// Its squares that are not empty.
+    pub(super) fn extent(&self, key: IVec2) -> Area {
+        Area::new(key * SIDE + self.0.extent.min, self.0.extent.size())
     }
 }

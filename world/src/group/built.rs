@@ -226,6 +226,13 @@ impl Built {
         keys
     }
 
+    /// As [`GroupLayer::bounds`].
+    pub fn bounds_of(&self, layer: u32) -> Area {
+        let state = self.state();
+        let found = state.layers.iter().find(|own| own.id == layer).zip(state.contents.get(&layer));
+        found.map(|(own, (content, _))| own.bounds(content, self.canvas)).unwrap_or_default()
+    }
+
     /// A number that rises with each change.
     pub fn age(&self) -> u32 {
         self.state().age

@@ -125,9 +125,7 @@ impl GroupLayer {
         if self.terrain != Kind::NONE {
             return canvas;
         }
-        let keys = content.blocks.keys().map(|&key| Area::of(key)).fold(Area::default(), Area::union);
-        let outer = content.blocks.iter().filter(|(key, _)| !keys.grown(-1).contains(**key));
-        let squares = outer.map(|(&key, block)| CellBlock::difference(key, None, Some(block)));
+        let squares = content.blocks.iter().map(|(&key, block)| block.extent(key));
         let placed = content.placeables.values().map(Placeable::area);
         let own = squares.chain(placed).fold(Area::default(), Area::union);
         if own.count() == 0 { Area::default() } else { own.transformed(&self.world_from_layer()) }

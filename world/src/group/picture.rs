@@ -51,23 +51,6 @@ fn sample(texels: &[[u8; 4]], size: IVec2, at: DVec2) -> [u8; 4] {
     mix(upper, lower, share.y).to_le_bytes()
 }
 
-fn heat(value: u16) -> [u8; 4] {
-    const RAMP: [[f32; 3]; 5] = [
-        [16.0, 14.0, 44.0],
-        [92.0, 28.0, 120.0],
-        [196.0, 62.0, 92.0],
-        [246.0, 146.0, 44.0],
-        [252.0, 246.0, 176.0],
-    ];
-    let along = f32::from(value) / f32::from(Stencil::ONE) * 4.0;
-    let step = (along as usize).min(3);
-    glam::Vec3::from(RAMP[step])
-        .lerp(RAMP[step + 1].into(), along - step as f32)
-        .extend(255.0)
-        .as_u8vec4()
-        .to_array()
-}
-
 impl Sheet {
     fn point(&self, pixel: IVec2) -> DVec2 {
         self.corner.as_dvec2() + (pixel.as_dvec2() + 0.5) / self.zoom
@@ -287,7 +270,9 @@ impl Built {
             let square = |x: u32, y: u32| {
                 (corner + UVec2::new(x, y).as_dvec2() * squares_per_pixel).floor().as_ivec2()
             };
-            return Ok(RgbaImage::from_fn(size.x, size.y, |x, y| heat(stencil.get(square(x, y))).into()));
+            return Ok(RgbaImage::from_fn(size.x, size.y, |x, y| {
+                Stencil::heat(stencil.get(square(x, y))).into()
+            }));
         }
         let veils: Vec<(u32, u8)> = self
             .stack(&self.state(), |layer| layer.opacity < 100)

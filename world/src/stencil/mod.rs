@@ -184,6 +184,24 @@ impl Stencil {
         ground
     }
 
+    /// The colour that a value is drawn in.
+    pub fn heat(value: u16) -> [u8; 4] {
+        const RAMP: [[f32; 3]; 5] = [
+            [16.0, 14.0, 44.0],
+            [92.0, 28.0, 120.0],
+            [196.0, 62.0, 92.0],
+            [246.0, 146.0, 44.0],
+            [252.0, 246.0, 176.0],
+        ];
+        let along = f32::from(value) / f32::from(Self::ONE) * 4.0;
+        let step = (along as usize).min(3);
+        glam::Vec3::from(RAMP[step])
+            .lerp(RAMP[step + 1].into(), along - step as f32)
+            .extend(255.0)
+            .as_u8vec4()
+            .to_array()
+    }
+
     /// For each band of rows, LZ4 of its values as little-endian numbers.
     pub fn packed(&self) -> Vec<Vec<u8>> {
         let pack = |band: &[u16]| {

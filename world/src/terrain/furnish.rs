@@ -156,5 +156,5 @@ fn door(grid: &Grid, square: IVec2, prop: Prop, is_open: impl Fn(IVec2) -> bool)
         };
         tidy(middle + side.as_dvec2() * (0.5 + depth))
     });
-    Some(Door { kind, state, drawn: true, ..Door::new(from, to) })
+    Some(Door { kind, state, drawn: true, buried: true, ..Door::new(from, to) })
 }

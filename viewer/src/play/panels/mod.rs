@@ -1,7 +1,7 @@
 //! A game's bar, its tools, and the panels that the bar opens.
 
 mod chat;
-mod fields;
+pub(super) mod fields;
 mod icons;
 mod inspector;
 mod labyrinth;
@@ -26,11 +26,9 @@ use crate::panels::{ERROR, TEXT, centred, keyed, panel, plain_key};
 use crate::showing::Showing;
 
 /// In logical pixels: the room that the bar and the tools take, and the width of a side panel.
-const BAR: f32 = 46.0;
+pub(super) const BAR: f32 = 46.0;
 const STRIP: f32 = 80.0;
 const SIDE: f32 = 250.0;
-/// In a narrower window the bar's buttons close up.
-const ROOMY: f32 = 1200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Panel {
@@ -107,21 +105,12 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         panel(ui, "turns", Align2::LEFT_TOP, vec2(left, BAR), |ui| turns::show(play, ui, height));
         left += turns::WIDTH + 20.0;
     }
-    // The chat and the inspector share the right side.
-    let log = (height * 0.3).min(260.0);
-    let height = if play.chat.is_open { height - log - 50.0 } else { height };
-    if play.chat.is_open {
-        panel(ui, "chat", Align2::RIGHT_BOTTOM, vec2(0.0, -44.0), |ui| chat::show(play, ui, log));
-    }
+    let height = talk(play, height);
     if showing.is_some() && (play.chosen.is_some() || !play.selection.is_empty()) {
         panel(ui, "inspector", Align2::RIGHT_TOP, vec2(0.0, BAR), |ui| {
             ui.set_width(SIDE - 20.0);
             scrolling(ui, height, |ui| inspector::show(play, ui));
         });
-    }
-    if play.console.is_open {
-        let aside = if play.chat.is_open { -110.0 } else { 0.0 };
-        panel(ui, "console", Align2::CENTER_BOTTOM, vec2(aside, -44.0), |ui| console::show(play, ui));
     }
     if play.toast.is_some()
         || play.carried.is_some()
@@ -173,8 +162,39 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
     }
 }
 
+/// Shows the chat and the console. Returns what they leave of the right side's `height`.
+pub(super) fn talk(play: &mut Play, height: f32) -> f32 {
+    let ui = &play.ui.clone();
+    let log = (height * 0.3).min(260.0);
+    let height = if play.chat.is_open { height - log - 50.0 } else { height };
+    if play.chat.is_open {
+        panel(ui, "chat", Align2::RIGHT_BOTTOM, vec2(0.0, -44.0), |ui| chat::show(play, ui, log));
+    }
+    if play.console.is_open {
+        let aside = if !play.chat.is_open {
+            0.0
+        } else if play.is_editing() {
+            -40.0
+        } else {
+            -110.0
+        };
+        panel(ui, "console", Align2::CENTER_BOTTOM, vec2(aside, -44.0), |ui| console::show(play, ui));
+    }
+    height
+}
+
+/// Marks where the row that is being dragged would go, if it is over another. Returns whether it was let go there.
+pub(super) fn takes_drop(ui: &Ui, row: egui::Rect, is_from_above: bool) -> bool {
+    let is_over = ui.rect_contains_pointer(row.expand(1.5));
+    let edge = if is_from_above { row.bottom() } else { row.top() };
+    is_over.then(|| ui.painter().hline(row.x_range(), edge, (2.0, ui.visuals().selection.stroke.color)));
+    let is_dropped = is_over && ui.input(|input| input.pointer.any_released());
+    is_dropped.then(|| egui::DragAndDrop::clear_payload(ui.ctx()));
+    is_dropped
+}
+
 /// As tall as its contents, up to `height`.
-fn scrolling(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn scrolling(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
 }
 
@@ -183,11 +203,12 @@ fn update_pack(play: &mut Play) {
     play.pick(Picker::for_map, move |file| format!("pack update {} --map {map}", quoted(file)));
 }
 
+fn button(text: &str, is_on: bool) -> egui::Button<'_> {
+    egui::Button::new(text).selected(is_on)
+}
+
 fn bar(play: &mut Play, ui: &mut Ui) {
-    if ui.ctx().viewport_rect().width() < ROOMY {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (5.0, 7.0);
-    }
-    let button = |text: &'static str, is_on: bool| egui::Button::new(text).selected(is_on);
+    crate::panels::close_up(ui);
     let is_joined = play.live.known.guest().is_some();
     for (panel, name, key, help) in PANELS {
         let is_open = play.panel == Some(panel);
@@ -204,17 +225,7 @@ fn bar(play: &mut Play, ui: &mut Ui) {
     let help = "The turn order, with its locks and paths.\nCommand: turn list";
     play.shows_turns ^= keyed(ui, button("Turns", play.shows_turns), plain_key(Key::F12), help);
     ui.separator();
-    // The longer shortcut goes first, since Ctrl+Z also matches it.
-    let also_redo = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
-    let is_redo = !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_shortcut(&also_redo));
-    for (name, key, command) in [("Undo", Key::Z, "undo"), ("Redo", Key::Y, "redo")] {
-        let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
-        if keyed(ui, button(name, false), shortcut, &format!("Command: {command}"))
-            || is_redo && key == Key::Y
-        {
-            play.command(command);
-        }
-    }
+    undo_buttons(play, ui);
     ui.separator();
     if !is_joined {
         audiences(play, ui);
@@ -247,6 +258,24 @@ fn bar(play: &mut Play, ui: &mut Ui) {
             format!("save copy {}", quoted(file))
         });
     }
+    talk_buttons(play, ui);
+}
+
+pub(super) fn undo_buttons(play: &mut Play, ui: &mut Ui) {
+    // The longer shortcut goes first, since Ctrl+Z also matches it.
+    let also_redo = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
+    let is_redo = !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_shortcut(&also_redo));
+    for (name, key, command) in [("Undo", Key::Z, "undo"), ("Redo", Key::Y, "redo")] {
+        let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
+        if keyed(ui, button(name, false), shortcut, &format!("Command: {command}"))
+            || is_redo && key == Key::Y
+        {
+            play.command(command);
+        }
+    }
+}
+
+pub(super) fn talk_buttons(play: &mut Play, ui: &mut Ui) {
     // Enter is for the console, but a player who has joined has more use for the chat.
     let (is_entered, is_player) =
         (crate::panels::takes_key(ui, plain_key(Key::Enter)), play.live.known.person() != Person::Gm);
@@ -368,7 +397,14 @@ fn hint(play: &mut Play, ui: &mut Ui) {
         }
         _ => {}
     }
+    toast(play, ui);
+}
+
+pub(super) fn toast(play: &Play, ui: &mut Ui) {
     if let Some(toast) = &play.toast {
-        say(ui, RichText::new(&toast.text).color(if toast.is_error { ERROR } else { TEXT }));
+        ui.add(
+            egui::Label::new(RichText::new(&toast.text).color(if toast.is_error { ERROR } else { TEXT }))
+                .wrap(),
+        );
     }
 }

@@ -160,10 +160,7 @@ fn drop_on(play: &mut Play, ui: &Ui, turns: &Turns, place: usize, area: egui::Re
     let Some(dragged) = egui::DragAndDrop::payload::<Dragged>(ui.ctx()) else { return };
     let from = turns.entries.iter().position(|entry| entry.token == dragged.0).filter(|&from| from != place);
     let Some(from) = from else { return };
-    let edge = if from < place { area.bottom() } else { area.top() };
-    ui.painter().hline(area.x_range(), edge, (2.0, ui.visuals().selection.stroke.color));
-    if ui.input(|input| input.pointer.any_released()) {
-        egui::DragAndDrop::clear_payload(ui.ctx());
+    if super::takes_drop(ui, area, from < place) {
         play.command(&format!("turn move {} {}", quoted(&dragged.0), place + 1));
     }
 }

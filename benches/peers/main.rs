@@ -3,6 +3,7 @@
 
 mod creating;
 mod crowd;
+mod editing;
 mod floor;
 mod hosting;
 mod labyrinth;
@@ -38,6 +39,9 @@ fn main() -> Result<()> {
     if is_asked("creating") {
         creating::run(&bench)?;
     }
+    if is_asked("editing") {
+ editing::run(&bench)?;
+}
     if is_asked("viewing") {
         viewing::run(&bench)?;
     }

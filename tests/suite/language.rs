@@ -152,6 +152,7 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
     let desk = Party::new().leave();
     desk.save("chest.png", &painting(20, 20));
     std::fs::copy(desk.path("out.fspack"), desk.path("crypt.fspack")).unwrap();
+    desk.write("cave.txt", include_str!("../../examples/cave.txt"));
     let setting = "map add Road\ntoken add \"Old Tom\" 3.5,4.5 --hp 9\ntoken add Goblin 1,1\ntoken add \"Goblin 2\" 1,1\nlight add 8,3\n\
                    wall add 10,1 10,3\ntemplate circle 1,1 1\ntoken move Ann 1,1\nundo\n";
     let (usages, examples) = usages_and_examples();
@@ -162,7 +163,7 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("player add", "player remove Alice\n"),
             ("map add", "map remove Road\n"),
             ("token add", "token remove \"Old Tom\"\n"),
-            ("chunk place", ""),
+            ("chunk place", ""), 
             ("chunk", "chunk place Library -5,5 --pack built-in\n"),
             ("portal remove", "portal add 2.5,2.5 25.5,7.5\n"),
             ("maze", "maze add Maze --seed 1\nmap use Maze\n"),
@@ -173,6 +174,7 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("token reset", "turn add \"Old Tom\" 3\ntrack on\n"),
         ];
         let mend = mends.iter().find(|(start, _)| example.starts_with(start)).map_or("", |(_, mend)| mend);
+let mend = if example.contains(['$', '@']) { CAVE } else { mend };
         desk.write("script", format!("{setting}{mend}{example}"));
         let output = desk.farscroll("run trial.fsgame script").output().unwrap();
         assert!(output.status.success(), "{example}: {}", String::from_utf8_lossy(&output.stderr));
@@ -215,10 +217,11 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
     let usages: Vec<_> = usages
         .iter()
         .filter(|usage| {
-            !["save", "pack", "player remove", "maze add"].iter().any(|start| usage.starts_with(start))
+            !["save", "pack", "player remove", "maze add", "group save"].iter().any(|start| usage.starts_with(start))
         })
         .collect();
-    for _ in 0..12_000 {
+    party.ok(CAVE);
+    for _ in 0..16_000 {
         let mut line = ["", "", "as Alice "][random.usize(..3)].to_owned();
         let mut is_skipping = false;
         for part in usages[random.usize(..usages.len())].split(' ') {
@@ -227,6 +230,11 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
             let likely = match bare {
                 "X,Y" | "FROM" | "TO" | "BRIGHT,DIM" => &words[5..10],
                 "TOKEN" => &words[..2],
+"GROUP" | "UPPER" | "LAYER" | "OBJECT" => &["$cave", "$cave", "$cave.pool", "$cave.ground", "$new"],
+"MASK" | "OTHER" => &["@floor", "@noise", "@new"],
+"WEIGHTS" => &["%ground"],
+"WxH" => &["3x2", "50x1", "0x0", "99999x9"],
+"PAINT" | "KIND" => &["rock", "earth", "door", "chest", "empty"],
                 _ => &words[..],
             };
             let pool = if random.u8(..8) == 0 { &words[..] } else { likely };
@@ -249,7 +257,7 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
         }
         if party.table.game().token_named("Ann").is_none() || tokens.len() > 30 {
             party = Party::new();
-            party.ok("track on\nturn add Ann 1");
+            party.ok(&format!("{CAVE}track on\nturn add Ann 1"));
         }
     }
     assert!(carried_out > 2000, "{carried_out}");

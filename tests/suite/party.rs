@@ -28,6 +28,17 @@ pub fn cut(size: u32) -> Options {
     }
 }
 
+/// Two layers, a few placeables, two masks and a table of weights.
+pub const CAVE: &str = "group new 40x30 --terrain rock => $cave
+cell rect $cave earth 3,3 14,10
+place wall $cave 4,4 12,4 12,10
+layer new => $cave.pool
+cell rect $cave.pool water 5,8 7,9
+mask ellipse 12x9 --at 3,2 => @floor
+mask noise 40x30 --seed 1 => @noise
+weights new 0.5:moss 0:earth => %ground
+";
+
 pub struct Party {
     pub table: Table,
     pub desk: Desk,
@@ -108,7 +119,7 @@ impl Party {
                 &game.players,
                 game.shares_fog(),
                 &game.orders,
-                &game.trails
+                &game.trails, (&game.objects, &game.cells, &game.placeables, &game.materials)
             )
         )
     }

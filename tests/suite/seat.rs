@@ -1,11 +1,15 @@
 //! The real app's pointer, keys and panels, with no window.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use farscroll_table::{Game, Token};
 use farscroll_viewer::{App, Framing, Launch};
-use farscroll_world::dvec2;
+use farscroll_world::{TileChange, TileKey, dvec2};
 
 use crate::party::*;
 use crate::support::*;
@@ -15,6 +19,8 @@ pub const SCALE: f32 = 1.25;
 pub struct Seat {
     pub ui: Harness<'static, Option<App>>,
     held: Modifiers,
+/// The texels of each tile, as the renderer would have them.
+ pub tiles: Rc<RefCell<HashMap<TileKey, Vec<[u8; 4]>>>>,
     pub desk: Desk,
 }
 
@@ -22,16 +28,24 @@ impl Seat {
     /// At 1366x768 and 125%. With no `file`, on the built-in labyrinth.
     pub fn open(desk: Desk, file: &str, framing: Framing) -> Self {
         let path = (!file.is_empty()).then(|| desk.path(file));
-        let update = move |ui: &mut egui::Ui, app: &mut Option<App>| {
+        let tiles = Rc::new(RefCell::new(HashMap::new()));
+let held_tiles = Rc::clone(&tiles);
+let update = move |ui: &mut egui::Ui, app: &mut Option<App>| {
             let launch = || Launch { file: path.clone(), framing, ..Launch::default() };
             let app = app.get_or_insert_with(|| App::new(ui.ctx(), launch()).unwrap());
             app.update(ui);
-            app.frame();
+            for change in app.frame().changes {
+match change {
+TileChange::Add(key, tile) => _ = held_tiles.borrow_mut().insert(key, tile.texels),
+TileChange::Remove(key) => _ = held_tiles.borrow_mut().remove(&key),
+TileChange::RemoveAll => held_tiles.borrow_mut().clear(),
+}
+}
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0) / SCALE).with_pixels_per_point(SCALE);
         Self {
             ui: builder.with_step_dt(1.0 / 60.0).build_ui_state(update, None),
-            held: Modifiers::NONE,
+            held: Modifiers::NONE, tiles,
             desk,
         }
     }

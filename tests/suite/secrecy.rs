@@ -120,6 +120,21 @@ fn games_that_differ_only_in_secrets_send_a_player_the_same() {
 }
 
 #[test]
+fn the_editors_work_is_secret_until_it_is_seen() {
+    let opened = "group open => $rooms\nlayer new => $rooms.plan\nlayer set $rooms.plan --hide";
+    let plain = recorded(&rooms(), opened, "");
+    for during in [
+        "cell rect $rooms.plan rock 0,0 9,9\nplace light $rooms.plan 3,3\nshow $rooms.plan",
+        "place note $rooms.edits 3,3 Trap\nmask wand $rooms 2,2 => @room",
+        "cell paint $rooms.edits chest 26,5\nplace wall $rooms.edits 25,1 27,2",
+        "group copy $rooms => $draft\ncell rect $draft rock 0,0 9,9",
+    ] {
+        assert_eq!(recorded(&rooms(), opened, during), plain, "{during}");
+    }
+    assert_ne!(recorded(&rooms(), opened, "cell paint $rooms.edits chest 3,3"), plain);
+}
+
+#[test]
 fn a_secret_door_is_the_same_as_wall_until_it_is_seen_open() {
     let (mut walled, wall) = (rooms(), json!([point(10.0, 10.0), point(10.0, 0.0)]));
     (walled["portals"], walled["line_of_sight"][0], walled["line_of_sight"][1]) =

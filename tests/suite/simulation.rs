@@ -16,6 +16,7 @@ fn game(seed: u64) -> Party {
     party.ok("player add Cy\nplayer invite gm\ntoken add Cat 15.5,5.5 --owner Cy --darkvision 3\ntoken set Ann --light torch");
     party.ok("token add Orc 25.5,5.5 --light torch --size 2\ntoken add Imp 12.5,2.5\ntoken set Ann Ben Cat --hp 100000");
     party.ok(match seed % 4 {
+        0 | 1 if seed % 8 >= 4 => "group open => $rooms\nmap set --ambient dusk",
         0 => "map set --ambient dark\nlight add 28,2",
         1 => "map add Field\nmap use Field\nwall add 8,0 8,9\ndoor add 8,9 8,10 --secret\ntoken send Field 5,5 Ann Ben Cat Orc Imp",
         2 => "maze add Deep --seed 5\nmap use Deep\ntoken send Deep 5.5,5.5 Ann Ben Cat Orc Imp",
@@ -37,7 +38,13 @@ fn near(table: &Table, name: &str, reach: i32, dice: &mut fastrand::Rng) -> DVec
 fn gms_line(table: &Table, dice: &mut fastrand::Rng) -> String {
     let (own, monster) = (OWN[dice.usize(..3)], MONSTERS[dice.usize(..2)]);
     let [DVec2 { x, y }, far] = [4, 25].map(|reach| near(table, own, reach, dice));
-    match dice.u8(..27) {
+    match dice.u8(..if table.game().objects.is_empty() { 27 } else { 40 }) {
+        27..=29 => format!("cell paint $rooms {} {x},{y}", ["rock", "earth", "brazier", "empty"][dice.usize(..4)]),
+        30 | 31 => format!("place {} $rooms {},{} {},{}", ["wall", "door"][dice.usize(..2)], x.floor(), y.floor(), x.floor(), y.floor() + 2.0),
+        32 => format!("place remove $rooms {x},{y}"),
+        33 => format!("layer set $rooms.edits {}", ["--hide", "--show", "--show"][dice.usize(..3)]),
+        34 => format!("layer move $rooms.edits {},0", dice.i8(-2..3)),
+        35 => format!("group {} $rooms {}x10", ["crop", "expand"][dice.usize(..2)], dice.u8(28..34)),
         0..=4 => format!("token move {monster} {x},{y}"),
         5 => format!("token move {own} {},{}", far.x, far.y),
         6 => format!(

@@ -207,6 +207,9 @@ impl App {
         self.showing.as_ref().map(|showing| showing.rig.camera())
     }
 
+    /// The tiles and chunks that the last frame was still waiting for.
+ pub fn pending(&self) -> usize { self.pending }
+
     /// The open game, if it is on this machine.
     pub fn table(&self) -> Option<&Table> {
         self.play.as_ref()?.live.known.table()

@@ -29,7 +29,10 @@ struct Painter(Harness<'static, (Option<App>, f64, bool)>);
 impl Painter {
     /// On a group of 8 layers about the origin, at 64 px to a square. Groups of any size are alike there.
     fn new(bench: &Bench, side: i32) -> Result<Self> {
-        let (path, area) = (bench.work.join(format!("edit-{side}.fsgame")), format!("{side}x{side} --at {0},{0}", -side / 2));
+        let (path, area) = (
+            bench.work.join(format!("edit-{side}.fsgame")),
+            format!("{side}x{side} --at {0},{0}", -side / 2),
+        );
         Table::create(&path, &[], IMPORTER)?;
         let layers = (1..).zip(TERRAINS).flat_map(|(seed, terrain)| {
             [
@@ -38,11 +41,13 @@ impl Painter {
                 format!("layer generate @noise %weights => $g.{terrain}"),
             ]
         });
-        let lines: Vec<String> = [format!("group new {area} --terrain rock => $g")].into_iter().chain(layers).collect();
+        let lines: Vec<String> =
+            [format!("group new {area} --terrain rock => $g")].into_iter().chain(layers).collect();
         Table::open(&path, IMPORTER)?.set_up(&lines)?;
         let update = move |ui: &mut egui::Ui, (app, cost, has_changed): &mut (Option<App>, f64, bool)| {
             let launch = || Launch { file: Some(path.clone()), ..Launch::default() };
-            let app = app.get_or_insert_with(|| App::new(ui.ctx(), launch()).expect("the game was just made"));
+            let app =
+                app.get_or_insert_with(|| App::new(ui.ctx(), launch()).expect("the game was just made"));
             *cost = milliseconds(|| {
                 app.update(ui);
                 *has_changed = app.frame().changes.iter().any(|change| matches!(change, TileChange::Add(..)));
@@ -81,7 +86,12 @@ impl Painter {
             self.0.step();
         }
         let (mut costs, mut pos) = (Vec::new(), Pos2::ZERO);
-        let button = |pos: Pos2, pressed: bool| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+        let button = |pos: Pos2, pressed: bool| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         for step in 0..20 {
             pos = self.place(DVec2::new(f64::from(step) - 9.5, f64::from(step / 2) - 4.5))?;
             self.0.event(if step == 0 { button(pos, true) } else { Event::PointerMoved(pos) });
@@ -102,7 +112,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     let rounds = (0..ROUNDS).map(|round| Ok([painters[0].stroke(round)?, painters[1].stroke(round)?]));
     let rounds = rounds.collect::<Result<Vec<_>>>()?;
     drop(painters);
-    let parts = [("A frame of a stroke", Target::AtMostTimes(1.1)), ("The frame that saves it", Target::None)];
+    let parts =
+        [("A frame of a stroke", Target::AtMostTimes(1.1)), ("The frame that saves it", Target::None)];
     for (part, (what, target)) in parts.into_iter().enumerate() {
         let [large, small] = [0, 1].map(|size| median(rounds.iter().map(|round| round[size][part])));
         row(&format!("{what}, 4096x4096 by 8 layers"), "ms", large, Some(("64x64", small)), target);
@@ -113,11 +124,13 @@ pub fn run(bench: &Bench) -> Result<()> {
 
 fn algebra() {
     let [a, b] = [1, 2].map(|seed| Stencil::noise(Area::new(IVec2::ZERO, IVec2::splat(SIDE)), seed, 8.0));
-    let beside = |what: &str, work: &dyn Fn() -> Stencil, name: &str, other: &dyn Fn() -> Stencil, most: f64| {
-        let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(|_| [milliseconds(work), milliseconds(other)]).collect();
-        let [ours, theirs] = [0, 1].map(|which| median(rounds.iter().map(|round| round[which])));
-        row(&format!("{what}, 4096x4096"), "ms", ours, Some((name, theirs)), Target::AtMostTimes(most));
-    };
+    let beside =
+        |what: &str, work: &dyn Fn() -> Stencil, name: &str, other: &dyn Fn() -> Stencil, most: f64| {
+            let rounds: Vec<[f64; 2]> =
+                (0..ROUNDS).map(|_| [milliseconds(work), milliseconds(other)]).collect();
+            let [ours, theirs] = [0, 1].map(|which| median(rounds.iter().map(|round| round[which])));
+            row(&format!("{what}, 4096x4096"), "ms", ours, Some((name, theirs)), Target::AtMostTimes(most));
+        };
     for how in [Algebra::Union, Algebra::Intersection, Algebra::Difference] {
         beside(&format!("{how:?}"), &|| a.combined(&b, how), "a copy", &|| a.clone(), 3.0);
     }
@@ -149,7 +162,13 @@ fn commands(bench: &Bench) -> Result<()> {
     });
     let rounds = rounds.collect::<Result<Vec<_>>>()?;
     for (place, line) in lines.iter().enumerate() {
-        row(&format!("`{line}`, saved"), "ms", median(rounds.iter().map(|round| round[place])), None, Target::None);
+        row(
+            &format!("`{line}`, saved"),
+            "ms",
+            median(rounds.iter().map(|round| round[place])),
+            None,
+            Target::None,
+        );
     }
     Ok(())
 }

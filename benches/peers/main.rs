@@ -40,8 +40,8 @@ fn main() -> Result<()> {
         creating::run(&bench)?;
     }
     if is_asked("editing") {
- editing::run(&bench)?;
-}
+        editing::run(&bench)?;
+    }
     if is_asked("viewing") {
         viewing::run(&bench)?;
     }

@@ -53,7 +53,7 @@ pub struct Torch {
 
 impl Torch {
     /// What the word `torch` means, and how a new light shines.
-    pub(crate) const PLAIN: Self = Self { bright: 4.0, dim: 8.0, colour: Light::FLAME, cone: 360.0 };
+    pub const PLAIN: Self = Self { bright: 4.0, dim: 8.0, colour: Light::FLAME, cone: 360.0 };
 }
 
 impl Token {

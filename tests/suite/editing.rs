@@ -43,7 +43,8 @@ impl Looks {
         let built = party.table.built(id, layer).unwrap();
         let mut picture = RgbImage::new(30 * 32, 10 * 32);
         for x in 0..2 {
-            let tile = built.picture(farscroll_world::TileKey { art: farscroll_world::ArtId(0), level: 2, x, y: 0 });
+            let tile =
+                built.picture(farscroll_world::TileKey { art: farscroll_world::ArtId(0), level: 2, x, y: 0 });
             image::imageops::replace(&mut picture, &rgb(tile.unwrap()), 512 * i64::from(x), 0);
         }
         let eyes = built.canvas().squares().map(|square| square.as_dvec2() + dvec2(0.43, 0.61));
@@ -52,7 +53,8 @@ impl Looks {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        worst_difference(&self.0, &other.0) <= 1 && self.1.iter().zip(&other.1).all(|(a, b)| (a - b).abs() < 1e-3)
+        worst_difference(&self.0, &other.0) <= 1
+            && self.1.iter().zip(&other.1).all(|(a, b)| (a - b).abs() < 1e-3)
     }
 }
 
@@ -61,7 +63,9 @@ fn four_turns_or_two_flips_change_nothing() {
     let mut party = keep();
     let (state, looks) = (party.state(), Looks::of(&mut party, "$g"));
     for layer in ["$g.map", "$g.edits", "$g.tile"] {
-        for (verb, how, times) in [("turn", "", 4), ("turn", "180", 2), ("flip", "", 2), ("flip", "top-bottom", 2)] {
+        for (verb, how, times) in
+            [("turn", "", 4), ("turn", "180", 2), ("flip", "", 2), ("flip", "top-bottom", 2)]
+        {
             for time in 1..=times {
                 party.ok(&format!("layer {verb} {layer} {how}"));
                 assert_eq!(party.state() == state, time == times, "{verb} {layer} {how}");
@@ -75,7 +79,9 @@ fn four_turns_or_two_flips_change_nothing() {
 fn turning_and_flipping_carry_walls_their_sides_and_exits() {
     let mut party = Party::new();
     party.ok("group new 6x6 --terrain earth => $g\nplace wall $g 2,0 2,6 --kind one-way\nplace exit $g 0,0 1,0\ncell paint $g chest 0,1");
-    let sees = |party: &mut Party, from: &str, to: &str| party.ok(&format!("mask sight $g {from} => @s\nmask get @s {to}")) == 1.0;
+    let sees = |party: &mut Party, from: &str, to: &str| {
+        party.ok(&format!("mask sight $g {from} => @s\nmask get @s {to}")) == 1.0
+    };
     let before = [sees(&mut party, "0.5,3.5", "4,3"), sees(&mut party, "4.5,3.5", "0,3")];
     assert_ne!(before[0], before[1]);
     party.ok("layer flip $g");
@@ -102,7 +108,9 @@ fn an_upper_square_hides_the_walls_beneath_it_and_an_empty_one_does_not() {
 #[test]
 fn flattening_keeps_the_picture_and_the_sight() {
     let mut party = keep();
-    for change in ["layer move $g.edits 3,1", "layer flip $g.map", "layer turn $g.tile", "layer order $g.tile 2"] {
+    for change in
+        ["layer move $g.edits 3,1", "layer flip $g.map", "layer turn $g.tile", "layer order $g.tile 2"]
+    {
         let before = Looks::of(&mut party, "$g");
         party.ok(change);
         let looks = Looks::of(&mut party, "$g");
@@ -141,11 +149,16 @@ fn any_edit(dice: &mut fastrand::Rng) -> String {
         8 => format!("layer move {layer} {},{}", dice.i8(-3..4), dice.i8(-3..4)),
         9 => format!("layer {} {layer}", ["turn", "flip", "merge", "remove"][dice.usize(..4)]),
         10 => format!("layer order {layer} {}", dice.u8(1..4)),
-        11 => format!("layer set {layer} {}", ["--hide", "--show", "--opacity 50", "--terrain sand"][dice.usize(..4)]),
+        11 => format!(
+            "layer set {layer} {}",
+            ["--hide", "--show", "--opacity 50", "--terrain sand"][dice.usize(..4)]
+        ),
         12 => format!("layer copy {layer} => $g.new"),
         13 => format!("group {} $g 20x8 --at {from}", ["crop", "expand"][dice.usize(..2)]),
         14 => format!("group combine $g $g --by {from} => $h"),
-        15 => ["group flatten $g", "group copy $h => $g", "object remove $h", "object remove @m"][dice.usize(..4)].to_owned(),
+        15 => ["group flatten $g", "group copy $h => $g", "object remove $h", "object remove @m"]
+            [dice.usize(..4)]
+        .to_owned(),
         16 | 17 => format!("mask noise 12x9 --at {from} --seed {} => @m", dice.u8(..)),
         18 => format!("mask wand {layer} {from} => @m"),
         19 => format!("mask {} @m 1", ["grow", "shrink"][dice.usize(..2)]),
@@ -179,7 +192,10 @@ fn undoing_any_run_of_commands_restores_the_start_and_what_is_shown_keeps_up() {
             let eyes = area.squares().step_by(7).map(|square| square.as_dvec2() + 0.43);
             let scenery = party.table.scenery(map).unwrap();
             let edge = scenery.edge().unwrap();
-            Vec::from_iter(eyes.filter(|&eye| edge.contains(eye)).map(|eye| scenery.sight(eye, 30.0).unwrap().area().round()))
+            Vec::from_iter(
+                eyes.filter(|&eye| edge.contains(eye))
+                    .map(|eye| scenery.sight(eye, 30.0).unwrap().area().round()),
+            )
         };
         let kept_up = seen(&mut party);
         party = Party::reopen(party.leave());
@@ -224,8 +240,12 @@ fn opening_a_map_in_the_editor_changes_nothing_in_play() {
     party.ok("door open 10,4.5\nwall add 3,1 5,2\nlight add 14,2\nmap set --ambient dusk");
     let picture = |party: &Party| {
         let (table, game) = (Table::open_to_read(&party.path()).unwrap(), party.table.game());
-        let subject = Subject::Game(table.into(), game.gm_map(), Viewpoint::Of(game.audience_named("Alice").unwrap()));
-        Offscreen::new(subject, uvec2(480, 160), GpuChoice::default()).unwrap().picture(&looking(dvec2(15.0, 5.0), 16.0)).unwrap()
+        let subject =
+            Subject::Game(table.into(), game.gm_map(), Viewpoint::Of(game.audience_named("Alice").unwrap()));
+        Offscreen::new(subject, uvec2(480, 160), GpuChoice::default())
+            .unwrap()
+            .picture(&looking(dvec2(15.0, 5.0), 16.0))
+            .unwrap()
     };
     let before = picture(&party);
     party.ok("group open => $g");
@@ -252,7 +272,10 @@ fn scripts_call_scripts_with_arguments_and_a_result_as_one_step() {
     let mut party = Party::new();
     std::fs::create_dir(party.desk.path("lib")).unwrap();
     party.desk.write("lib/ring.txt", "\u{feff}mask rect {1} --at {2=0,0} => @_a\r\nmask shrink @_a 1 => @_b\r\nmask difference @_a @_b\r\nreturn @_a\r\nnonsense");
-    party.desk.write("lib/two.txt", "mask rect 1x1 --at 50,0 => @_a\nscript run ring.txt {1} 9,9 => @_b\nmask union @_a @_b\nreturn @_a");
+    party.desk.write(
+        "lib/two.txt",
+        "mask rect 1x1 --at 50,0 => @_a\nscript run ring.txt {1} 9,9 => @_b\nmask union @_a @_b\nreturn @_a",
+    );
     party.desk.write("lib/loop.txt", "mask rect 1x1 => @kept\nscript run loop.txt");
     party.desk.write("lib/bad.txt", "mask rect 1x1 => @kept\n\nmask grow @nothing 1");
     let (folder, start) = (party.desk.path("lib"), party.state());

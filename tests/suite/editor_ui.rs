@@ -53,7 +53,8 @@ impl Seat {
 #[test]
 fn each_action_of_the_mouse_equals_its_command() {
     let (mut seat, mut twin) = Seat::editing("$cave");
-    let actions: [(&[&str], &[(f64, f64)], &str); 17] = [
+    type Points = &'static [(f64, f64)];
+    let actions: [(&[&str], Points, &str); _] = [
         (&["sand"], &[(2.2, 5.7), (4.5, 5.2), (6.5, 5.5), (9.9, 7.1)], "cell paint $cave sand 2,5 6,5 9,7"),
         (&["chest"], &[(9.5, 5.5)], "cell paint $cave chest 9,5"),
         (&["boards", "Rect"], &[(16.5, 12.5), (14.5, 9.5)], "cell rect $cave boards 14,9 16,12"),
@@ -94,7 +95,11 @@ fn a_groups_tab_resizes_it_and_moves_hides_and_orders_its_layers() {
     seat.stroke(&[(6.5, 7.95), (8.4, 9.0), (9.4, 5.8)]);
     seat.check_equals(&mut twin, "layer move $cave.pool 3,-2");
     assert_eq!(seat.app().camera(), camera);
-    for (field, typed, line) in [("Width", "25", "group expand $cave 25x14"), ("Top", "2", "group crop $cave 25x12 --at 0,2"), ("Height", "tall", "show $cave")] {
+    for (field, typed, line) in [
+        ("Width", "25", "group expand $cave 25x14"),
+        ("Top", "2", "group crop $cave 25x12 --at 0,2"),
+        ("Height", "tall", "show $cave"),
+    ] {
         seat.fill(field, typed);
         seat.check_equals(&mut twin, line);
     }
@@ -102,10 +107,19 @@ fn a_groups_tab_resizes_it_and_moves_hides_and_orders_its_layers() {
     seat.ui.get_by_label("Show pool").click();
     seat.ui.run_steps(3);
     seat.check_equals(&mut twin, "layer set $cave.pool --hide");
-    let [from, to] = ["pool", "ground"].map(|name| seat.ui.get_all_by_label(name).max_by_key(|node| node.rect().min.x as i32).unwrap().rect().center());
+    let [from, to] = ["pool", "ground"].map(|name| {
+        seat.ui.get_all_by_label(name).max_by_key(|node| node.rect().min.x as i32).unwrap().rect().center()
+    });
     for (pos, pressed) in [(from, true), (to, true), (to, false)] {
         seat.ui.hover_at(pos);
-        (pos == from || !pressed).then(|| seat.ui.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }));
+        (pos == from || !pressed).then(|| {
+            seat.ui.event(Event::PointerButton {
+                pos,
+                button: PointerButton::Primary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            })
+        });
         seat.ui.run_steps(3);
     }
     seat.check_equals(&mut twin, "layer order $cave.pool 1");
@@ -116,7 +130,11 @@ fn a_groups_tab_resizes_it_and_moves_hides_and_orders_its_layers() {
 #[test]
 fn a_layers_tab_changes_its_settings_and_a_masks_its_values() {
     let (mut seat, mut twin) = Seat::editing("$cave.pool");
-    for (list, choice, option) in [("Opacity", "70%", "--opacity 70"), ("Terrain", "boards", "--terrain boards"), ("Visibility", "hidden", "--hide")] {
+    for (list, choice, option) in [
+        ("Opacity", "70%", "--opacity 70"),
+        ("Terrain", "boards", "--terrain boards"),
+        ("Visibility", "hidden", "--hide"),
+    ] {
         seat.choose(list, choice);
         seat.check_equals(&mut twin, &format!("layer set $cave.pool {option}"));
     }
@@ -175,14 +193,22 @@ fn paint_shows_in_the_next_frame_ahead_of_its_command_and_escape_takes_it_back()
     let (mut seat, mut twin) = Seat::editing("$cave");
     seat.click("grass");
     let picture = |seat: &mut Seat| {
-        eventually("every tile", || { seat.ui.step(); (seat.app().pending() == 0).then_some(()) });
+        eventually("every tile", || {
+            seat.ui.step();
+            (seat.app().pending() == 0).then_some(())
+        });
         seat.tiles.borrow().clone()
     };
     let before = picture(&mut seat);
     let pos = seat.place(9.5, 6.5);
     seat.ui.hover_at(pos);
     seat.ui.step();
-    seat.ui.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers: Modifiers::NONE });
+    seat.ui.event(Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed: true,
+        modifiers: Modifiers::NONE,
+    });
     seat.ui.step();
     assert!(*seat.tiles.borrow() != before);
     seat.check_equals(&mut twin, "show $cave");

@@ -163,7 +163,7 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("player add", "player remove Alice\n"),
             ("map add", "map remove Road\n"),
             ("token add", "token remove \"Old Tom\"\n"),
-            ("chunk place", ""), 
+            ("chunk place", ""),
             ("chunk", "chunk place Library -5,5 --pack built-in\n"),
             ("portal remove", "portal add 2.5,2.5 25.5,7.5\n"),
             ("maze", "maze add Maze --seed 1\nmap use Maze\n"),
@@ -174,7 +174,7 @@ fn the_reference_page_is_current_and_every_example_in_it_runs() {
             ("token reset", "turn add \"Old Tom\" 3\ntrack on\n"),
         ];
         let mend = mends.iter().find(|(start, _)| example.starts_with(start)).map_or("", |(_, mend)| mend);
-let mend = if example.contains(['$', '@']) { CAVE } else { mend };
+        let mend = if example.contains(['$', '@']) { CAVE } else { mend };
         desk.write("script", format!("{setting}{mend}{example}"));
         let output = desk.farscroll("run trial.fsgame script").output().unwrap();
         assert!(output.status.success(), "{example}: {}", String::from_utf8_lossy(&output.stderr));
@@ -217,7 +217,9 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
     let usages: Vec<_> = usages
         .iter()
         .filter(|usage| {
-            !["save", "pack", "player remove", "maze add", "group save"].iter().any(|start| usage.starts_with(start))
+            !["save", "pack", "player remove", "maze add", "group save"]
+                .iter()
+                .any(|start| usage.starts_with(start))
         })
         .collect();
     party.ok(CAVE);
@@ -230,11 +232,13 @@ fn no_line_panics_and_a_refused_one_changes_nothing() {
             let likely = match bare {
                 "X,Y" | "FROM" | "TO" | "BRIGHT,DIM" => &words[5..10],
                 "TOKEN" => &words[..2],
-"GROUP" | "UPPER" | "LAYER" | "OBJECT" => &["$cave", "$cave", "$cave.pool", "$cave.ground", "$new"],
-"MASK" | "OTHER" => &["@floor", "@noise", "@new"],
-"WEIGHTS" => &["%ground"],
-"WxH" => &["3x2", "50x1", "0x0", "99999x9"],
-"PAINT" | "KIND" => &["rock", "earth", "door", "chest", "empty"],
+                "GROUP" | "UPPER" | "LAYER" | "OBJECT" => {
+                    &["$cave", "$cave", "$cave.pool", "$cave.ground", "$new"]
+                }
+                "MASK" | "OTHER" => &["@floor", "@noise", "@new"],
+                "WEIGHTS" => &["%ground"],
+                "WxH" => &["3x2", "50x1", "0x0", "99999x9"],
+                "PAINT" | "KIND" => &["rock", "earth", "door", "chest", "empty"],
                 _ => &words[..],
             };
             let pool = if random.u8(..8) == 0 { &words[..] } else { likely };

@@ -36,7 +36,10 @@ fn the_algebra_is_as_it_is_defined() {
             party.ok(&format!("mask {line} => @c"));
             let made = mask(&mut party, "@c");
             for at in a.area().union(b.area()).grown(7).squares() {
-                assert!((f64::from(made.get(at)) - law(at) * 1e4).abs() < 0.501, "{line} at {at}, seed {seed}");
+                assert!(
+                    (f64::from(made.get(at)) - law(at) * 1e4).abs() < 0.501,
+                    "{line} at {at}, seed {seed}"
+                );
             }
         }
         party.ok("mask invert @a\nmask invert @a");
@@ -68,7 +71,9 @@ fn masks_are_made_from_shapes_rooms_sight_terrain_and_art() {
     party.refused("mask grow @m 8000", "limit");
 
     // A picture with no walls gets them from its brightness.
-    let plan = image::RgbImage::from_fn(192, 128, |x, y| [if (32..112).contains(&x) && (48..96).contains(&y) { 250 } else { 9 }; 3].into());
+    let plan = image::RgbImage::from_fn(192, 128, |x, y| {
+        [if (32..112).contains(&x) && (48..96).contains(&y) { 250 } else { 9 }; 3].into()
+    });
     party.desk.chunk(&party.desk.save("plan.png", &plan), &lossless(16.0));
     party.ok(&format!("group import {} => $plan", party.desk.path("out.fspack").display()));
     assert_eq!(party.ok("mask brightness $plan => @floor\nmask walls @floor $plan"), json!({"walls": 4}));
@@ -82,9 +87,14 @@ fn masks_are_made_from_shapes_rooms_sight_terrain_and_art() {
 fn a_mask_fills_changes_deletes_generates_and_reveals() {
     let mut party = Party::new();
     party.ok(CAVE);
-    let terrain = |party: &mut Party, layer: &str, at: &str| party.ok(&format!("cell show {layer} {at}"))["terrain"].clone();
+    let terrain = |party: &mut Party, layer: &str, at: &str| {
+        party.ok(&format!("cell show {layer} {at}"))["terrain"].clone()
+    };
     party.ok("mask rect 4x1 --at 1,3 => @bar\nmask change @bar $cave.ground rock masonry");
-    assert_eq!(["0,3", "1,3", "4,3"].map(|at| terrain(&mut party, "$cave", at)), ["rock", "masonry", "earth"]);
+    assert_eq!(
+        ["0,3", "1,3", "4,3"].map(|at| terrain(&mut party, "$cave", at)),
+        ["rock", "masonry", "earth"]
+    );
     party.ok("mask fill @bar $cave.pool sand\nmask move @bar 2,0\nmask delete @bar $cave.pool");
     assert_eq!(["2,3", "3,3"].map(|at| terrain(&mut party, "$cave", at)), ["sand", "earth"]);
 
@@ -94,5 +104,9 @@ fn a_mask_fills_changes_deletes_generates_and_reveals() {
     assert_eq!(json!(made), json!(["moss", "tiles", null, "moss"]));
 
     party.ok("mask ellipse 5x5 --at 22,2 => @spot\nmask reveal @spot --for Alice");
-    assert!(party.remembers("Alice", "24.5,2.5") && !party.remembers("Alice", "22.5,2.5") && !party.remembers("Bob", "24.5,4.5"));
+    assert!(
+        party.remembers("Alice", "24.5,2.5")
+            && !party.remembers("Alice", "22.5,2.5")
+            && !party.remembers("Bob", "24.5,4.5")
+    );
 }

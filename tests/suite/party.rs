@@ -119,7 +119,8 @@ impl Party {
                 &game.players,
                 game.shares_fog(),
                 &game.orders,
-                &game.trails, (&game.objects, &game.cells, &game.placeables, &game.materials)
+                &game.trails,
+                (&game.objects, &game.cells, &game.placeables, &game.materials)
             )
         )
     }

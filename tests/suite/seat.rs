@@ -19,8 +19,8 @@ pub const SCALE: f32 = 1.25;
 pub struct Seat {
     pub ui: Harness<'static, Option<App>>,
     held: Modifiers,
-/// The texels of each tile, as the renderer would have them.
- pub tiles: Rc<RefCell<HashMap<TileKey, Vec<[u8; 4]>>>>,
+    /// The texels of each tile, as the renderer would have them.
+    pub tiles: Rc<RefCell<HashMap<TileKey, Vec<[u8; 4]>>>>,
     pub desk: Desk,
 }
 
@@ -29,23 +29,24 @@ impl Seat {
     pub fn open(desk: Desk, file: &str, framing: Framing) -> Self {
         let path = (!file.is_empty()).then(|| desk.path(file));
         let tiles = Rc::new(RefCell::new(HashMap::new()));
-let held_tiles = Rc::clone(&tiles);
-let update = move |ui: &mut egui::Ui, app: &mut Option<App>| {
+        let held_tiles = Rc::clone(&tiles);
+        let update = move |ui: &mut egui::Ui, app: &mut Option<App>| {
             let launch = || Launch { file: path.clone(), framing, ..Launch::default() };
             let app = app.get_or_insert_with(|| App::new(ui.ctx(), launch()).unwrap());
             app.update(ui);
             for change in app.frame().changes {
-match change {
-TileChange::Add(key, tile) => _ = held_tiles.borrow_mut().insert(key, tile.texels),
-TileChange::Remove(key) => _ = held_tiles.borrow_mut().remove(&key),
-TileChange::RemoveAll => held_tiles.borrow_mut().clear(),
-}
-}
+                match change {
+                    TileChange::Add(key, tile) => _ = held_tiles.borrow_mut().insert(key, tile.texels),
+                    TileChange::Remove(key) => _ = held_tiles.borrow_mut().remove(&key),
+                    TileChange::RemoveAll => held_tiles.borrow_mut().clear(),
+                }
+            }
         };
         let builder = Harness::builder().with_size(vec2(1366.0, 768.0) / SCALE).with_pixels_per_point(SCALE);
         Self {
             ui: builder.with_step_dt(1.0 / 60.0).build_ui_state(update, None),
-            held: Modifiers::NONE, tiles,
+            held: Modifiers::NONE,
+            tiles,
             desk,
         }
     }

@@ -39,8 +39,17 @@ fn gms_line(table: &Table, dice: &mut fastrand::Rng) -> String {
     let (own, monster) = (OWN[dice.usize(..3)], MONSTERS[dice.usize(..2)]);
     let [DVec2 { x, y }, far] = [4, 25].map(|reach| near(table, own, reach, dice));
     match dice.u8(..if table.game().objects.is_empty() { 27 } else { 40 }) {
-        27..=29 => format!("cell paint $rooms {} {x},{y}", ["rock", "earth", "brazier", "empty"][dice.usize(..4)]),
-        30 | 31 => format!("place {} $rooms {},{} {},{}", ["wall", "door"][dice.usize(..2)], x.floor(), y.floor(), x.floor(), y.floor() + 2.0),
+        27..=29 => {
+            format!("cell paint $rooms {} {x},{y}", ["rock", "earth", "brazier", "empty"][dice.usize(..4)])
+        }
+        30 | 31 => format!(
+            "place {} $rooms {},{} {},{}",
+            ["wall", "door"][dice.usize(..2)],
+            x.floor(),
+            y.floor(),
+            x.floor(),
+            y.floor() + 2.0
+        ),
         32 => format!("place remove $rooms {x},{y}"),
         33 => format!("layer set $rooms.edits {}", ["--hide", "--show", "--show"][dice.usize(..3)]),
         34 => format!("layer move $rooms.edits {},0", dice.i8(-2..3)),

@@ -49,8 +49,7 @@ fn open(entry: &Entry) -> ImageResult<(DVec2, impl FnOnce() -> Result<DynamicIma
     let size =
         if is_on_its_side { dvec2(height.into(), width.into()) } else { dvec2(width.into(), height.into()) };
     let read = move || {
-        let decoder =
-            Some(decoder).filter(|_| size.element_product() <= MOST_PIXELS).ok_or("it is too large")?;
+        let decoder = (size.element_product() <= MOST_PIXELS).then_some(decoder).ok_or("it is too large")?;
         let mut picture = DynamicImage::from_decoder(decoder).map_err(|_| "its pixels could not be read")?;
         picture.apply_orientation(orientation);
         Ok(picture)

@@ -130,8 +130,7 @@ pub(crate) fn run(table: &mut Table, who: Person, words: &[Word]) -> Result<Repl
 fn perform(act: &mut Act, words: &[Word]) -> Result<Value> {
     let (command, grammar, named) = language::find(act.who, words)?;
     let args = grammar.parse(&words[named..], words[named - 1].span.end)?;
-    let gms_map =
-        Some(act.game().gm_map()).filter(|_| act.is_gm() && !NEED_NO_PACK.contains(&&*grammar.name));
+    let gms_map = (act.is_gm() && !NEED_NO_PACK.contains(&&*grammar.name)).then_some(act.game().gm_map());
     gms_map.map(|map| act.table.scenery(map)).transpose()?;
     act.step.command.clone_from(&grammar.name);
     (command.run)(act, &args)

@@ -134,7 +134,7 @@ pub(super) fn paces(
             squares.remove(0);
         }
         let length = line.length() / squares.len().max(1) as f64;
-        let within = Some((line.to.floor(), true)).filter(|_| squares.is_empty());
+        let within = squares.is_empty().then_some((line.to.floor(), true));
         for (square, is_within) in squares.into_iter().map(|square| (square, false)).chain(within) {
             let kind = match (square - last).abs().min_element() {
                 _ if is_within => Kind::Within,

@@ -158,8 +158,8 @@ impl Game {
             let (Pace { at, kind, .. }, away, edited) =
                 (print.pace, Some(print.map) != here, print.set.is_some());
             let colour = self.colour_of(print.by);
-            path.mover = Some(colour).filter(|_| kind != Kind::Added).or(path.mover);
-            path.start = Some(at).filter(|_| kind == Kind::Start && !away).or(path.start);
+            path.mover = (kind != Kind::Added).then_some(colour).or(path.mover);
+            path.start = (kind == Kind::Start && !away).then_some(at).or(path.start);
             path.diagonals += u32::from(kind == Kind::Diagonal);
             if value > 0.0 || edited {
                 let is_next = leg.replace(print.leg).is_some_and(|before| before != print.leg);

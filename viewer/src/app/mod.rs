@@ -208,7 +208,9 @@ impl App {
     }
 
     /// The tiles and chunks that the last frame was still waiting for.
- pub fn pending(&self) -> usize { self.pending }
+    pub fn pending(&self) -> usize {
+        self.pending
+    }
 
     /// The open game, if it is on this machine.
     pub fn table(&self) -> Option<&Table> {

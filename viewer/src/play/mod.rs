@@ -397,7 +397,7 @@ impl Play {
             && (Some(lens.map) != map || self.is_editing())
         {
             // A joined player comes back to wherever their token now is.
-            let centre = Some(camera.centre).filter(|_| self.live.known.person() == Person::Gm);
+            let centre = (self.live.known.person() == Person::Gm).then_some(camera.centre);
             self.views.insert(lens.map, Framing { centre, zoom: Some(camera.zoom), ..Framing::default() });
             (self.chosen, self.gesture, self.sketch, self.browser) = (None, None, None, None);
             self.left_view = Some(camera.world_rect());

@@ -243,7 +243,7 @@ fn use_tool(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Str
             return Some(match (pointer.light(), pointer.overlay(play)) {
                 (Some(at), _) => format!("light remove {}", point_text(at)),
                 (_, Some((id, _))) => format!("overlay remove {}", id.0),
-                _ => Some(format!("wall remove {}", listed([pointer.at]))).filter(|_| play.is_gm())?,
+                _ => play.is_gm().then(|| format!("wall remove {}", listed([pointer.at])))?,
             });
         }
         Tool::Light if !gesture.has_moved => return Some(format!("light add {square}")),

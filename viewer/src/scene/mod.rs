@@ -208,7 +208,7 @@ impl Lens {
         let overlays =
             if is_gm { Overlays { grid, ..shot.overlays } } else { Overlays { grid, ..Overlays::default() } };
         let mut frame =
-            stage.frame(&Shot { overlays, ..*shot }, Some(self.memory.to_load()).filter(|_| !is_gm), false);
+            stage.frame(&Shot { overlays, ..*shot }, (!is_gm).then_some(self.memory.to_load()), false);
         frame.hides_overlays &= shot.overlays != Overlays::default();
         let is_bare = ground::lay_bare(stage.land(), &mut frame.picture);
 
@@ -217,7 +217,7 @@ impl Lens {
         if !is_gm || hand.shows_fog || light != [1.0; 3] {
             if self.shade.as_ref().is_none_or(|(before, _)| *before != made_from) {
                 let look = match self.viewpoint {
-                    Viewpoint::Of(Audience::Gm) => Look::Gm(Some(explored).filter(|_| hand.shows_fog)),
+                    Viewpoint::Of(Audience::Gm) => Look::Gm(hand.shows_fog.then_some(explored)),
                     Viewpoint::Of(_) => Look::Player(Some(explored)),
                     Viewpoint::Eye(_) | Viewpoint::Ground => Look::Player(None),
                 };

@@ -216,7 +216,7 @@ impl Stencil {
     /// `None` if the bands are damaged.
     pub fn unpacked(area: Area, bands: &[Vec<u8>]) -> Option<Self> {
         let is_damaged = AtomicBool::new(area.size().max_element() > crate::limits::CANVAS_SIDE);
-        let stencil = Self::from_bands(Some(area).filter(|_| !is_damaged.load(Relaxed))?, |band, values| {
+        let stencil = Self::from_bands((!is_damaged.load(Relaxed)).then_some(area)?, |band, values| {
             let packed = bands.get((band.min.y - area.min.y) as usize / BAND).map_or(&[][..], Vec::as_slice);
             let length = lz4_flex::block::decompress_into(packed, bytemuck::cast_slice_mut(values));
             is_damaged.fetch_or(length.ok() != Some(size_of_val(values)), Relaxed);

@@ -40,7 +40,7 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
         |act, args| {
             let (work, line) = (Work::on(act, args.word("LAYER"))?, walls::chain(args)?[0]);
             check_reach(&work, line.bounds())?;
-            for only in [None, Some(work.layer().id).filter(|_| work.layer().hidden)] {
+            for only in [None, work.layer().hidden.then_some(work.layer().id)] {
                 cut_gap(act, &work, only, line)?;
             }
             add(act, &work, vec![door(line, args.get("--kind"))])
@@ -311,7 +311,7 @@ fn shift(act: &mut Act, args: &Args) -> Result<Value> {
                 act,
                 &work,
                 key,
-                Some(other.with_line(new)).filter(|_| new.length() > 0.0 || old.length() == 0.0),
+                (new.length() > 0.0 || old.length() == 0.0).then_some(other.with_line(new)),
             )?;
         }
     }

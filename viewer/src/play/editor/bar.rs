@@ -68,7 +68,7 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui) {
                 let label = ui.add(Button::new(&tab.name).selected(is_front));
                 if is_front
                     && ui.data_mut(|data| {
-                        std::mem::replace(data.get_temp_mut_or_default(ui.id()), tab.name.clone())
+                        std::mem::replace(data.get_temp_mut_or_default(ui.scope_id()), tab.name.clone())
                     }) != tab.name
                 {
                     label.scroll_to_me(Some(egui::Align::Center));

@@ -40,7 +40,8 @@ fn group(play: &mut Play, ui: &mut Ui, name: &str, Group { canvas, .. }: &Group)
             for (axis, label) in labels.into_iter().enumerate() {
                 let current = if is_size { canvas.size() } else { canvas.min }[axis];
                 let title = ui.add_sized([40.0, 21.0], egui::Label::new(label));
-                let (field, typed) = fields::entry(ui, ui.id().with(label), "", &current.to_string(), 42.0);
+                let (field, typed) =
+                    fields::entry(ui, ui.scope_id().with(label), "", &current.to_string(), 42.0);
                 field
                     .labelled_by(title.id)
                     .on_hover_text("In squares. It moves one edge.\nCommands: group crop, group expand");

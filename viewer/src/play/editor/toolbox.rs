@@ -177,8 +177,7 @@ pub(super) fn hint(play: &mut Play, ui: &mut Ui) {
                 number(ui, "Bright", bright, [0.0, 100.0], 0.1);
                 number(ui, "Dim", dim, [bright.max(0.5), 100.0], 0.1);
                 let picked = fields::swatches(ui, tools.colour.unwrap_or_default());
-                tools.colour =
-                    picked.map_or(tools.colour, |new| Some(new).filter(|_| picked != tools.colour));
+                tools.colour = picked.map_or(tools.colour, |new| (picked != tools.colour).then_some(new));
             }
             Tool::Prop => {
                 let props = game.kinds().filter(|(kind, _)| kind.slot() != Slot::Terrain && !kind.is_door());

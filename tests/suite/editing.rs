@@ -262,7 +262,8 @@ fn players_get_each_edit_while_they_play() {
     assert!(alice.give(&mut hall, "token move Ann 6.5,4.5").is_err());
     alice.check(hall.table_mut(), "walled in");
     gm(&mut hall, "cell paint $g door 4,4\ncell paint $g earth 4,4");
-    alice.give(&mut hall, "door open 4.5,4.5").unwrap();
+    alice.give(&mut hall, "token move Ann 3.5,4.5").unwrap();
+alice.give(&mut hall, "door open 4.5,4.5").unwrap();
     alice.give(&mut hall, "token move Ann 6.5,4.5").unwrap();
     alice.check(hall.table_mut(), "let out");
 }

@@ -103,7 +103,7 @@ fn a_mask_fills_changes_deletes_generates_and_reveals() {
     let made = ["3,3", "4,3", "5,3", "6,3"].map(|at| terrain(&mut party, "$cave.new", at));
     assert_eq!(json!(made), json!(["moss", "tiles", null, "moss"]));
 
-    party.ok("mask ellipse 5x5 --at 22,2 => @spot\nmask reveal @spot --for Alice");
+    party.ok("fog share off\nmask ellipse 5x5 --at 22,2 => @spot\nmask reveal @spot --for Alice");
     assert!(
         party.remembers("Alice", "24.5,2.5")
             && !party.remembers("Alice", "22.5,2.5")

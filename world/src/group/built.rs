@@ -247,7 +247,8 @@ impl Built {
     /// Where a tile of its art lies.
     pub fn tile_area(&self, key: TileKey) -> Rect {
         let Rect { min, max } = self.art().tile_on_grid(key);
-        Rect { min: min + self.canvas.min.as_dvec2(), max: max + self.canvas.min.as_dvec2() }
+        let canvas = self.canvas.rect();
+Rect { min: min + canvas.min, max: canvas.nearest(max + canvas.min) }
     }
 
     /// Its grid starts at the canvas's corner.

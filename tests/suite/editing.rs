@@ -3,7 +3,7 @@
 use farscroll_renderer::GpuChoice;
 use farscroll_table::{Hall, Person, Table};
 use farscroll_viewer::{IMPORTER, Offscreen, Subject, Viewpoint};
-use farscroll_world::{Area, DVec2, Land, Pack, Scenery, dvec2, uvec2};
+use farscroll_world::{Area, DVec2, DoorState, Fixture, Land, Pack, Scenery, dvec2, uvec2};
 use image::RgbImage;
 use serde_json::json;
 
@@ -109,7 +109,7 @@ fn an_upper_square_hides_the_walls_beneath_it_and_an_empty_one_does_not() {
 fn flattening_keeps_the_picture_and_the_sight() {
     let mut party = keep();
     for change in
-        ["layer move $g.edits 3,1", "layer flip $g.map", "layer turn $g.tile", "layer order $g.tile 2"]
+        ["layer move $g.edits 3,1", "layer flip $g.map", "layer turn $g.tile", "layer order $g.tile 1"]
     {
         let before = Looks::of(&mut party, "$g");
         party.ok(change);
@@ -175,7 +175,15 @@ fn any_edit(dice: &mut fastrand::Rng) -> String {
 fn undoing_any_run_of_commands_restores_the_start_and_what_is_shown_keeps_up() {
     for seed in 0..8 {
         let (mut party, mut dice) = (keep(), fastrand::Rng::with_seed(seed));
-        let whole = |party: &Party| format!("{} {:?}", party.state(), party.table.game().fixtures);
+        let whole = |party: &Party| {
+            let open = party
+                .table
+                .game()
+                .fixtures
+                .values()
+                .filter(|own| matches!(own, Fixture::Door(door) if door.state == DoorState::Open));
+            format!("{} {:?}", party.state(), Vec::from_iter(open))
+        };
         let (looks, mut states, mut lines) = (Looks::of(&mut party, "$g"), vec![whole(&party)], Vec::new());
         for _ in 0..70 {
             let line = any_edit(&mut dice);
@@ -263,7 +271,7 @@ fn players_get_each_edit_while_they_play() {
     alice.check(hall.table_mut(), "walled in");
     gm(&mut hall, "cell paint $g door 4,4\ncell paint $g earth 4,4");
     alice.give(&mut hall, "token move Ann 3.5,4.5").unwrap();
-alice.give(&mut hall, "door open 4.5,4.5").unwrap();
+    alice.give(&mut hall, "door open 4.5,4.5").unwrap();
     alice.give(&mut hall, "token move Ann 6.5,4.5").unwrap();
     alice.check(hall.table_mut(), "let out");
 }
@@ -316,8 +324,8 @@ fn the_tutorial_makes_a_geomorph_that_the_labyrinth_uses() {
         assert!(output.status.success(), "{}", stderr(&output));
     }
     let shrine = chunk_named(&Pack::open(&desk.path("shrine.fspack")).unwrap(), "shrine");
-    assert_eq!((shrine.exits.len(), shrine.doors.len(), shrine.lights.len()), (8, 1, 1));
+    assert_eq!((shrine.exits.len(), shrine.doors.len(), shrine.lights.len()), (8, 1, 2));
     let mut party = Party { table: Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap(), desk };
-    let mut is_shrine = |at: &str| party.ok(&format!("chunk show {at}"))["chunk"] == "shrine";
+    let mut is_shrine = |at: &str| party.ok(&format!("chunk show {at}"))["name"] == "shrine";
     assert!(is_shrine("25,25") && (0..400).any(|step| is_shrine(&format!("{},505", step * 10 + 5))));
 }

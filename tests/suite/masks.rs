@@ -74,8 +74,9 @@ fn masks_are_made_from_shapes_rooms_sight_terrain_and_art() {
     let plan = image::RgbImage::from_fn(192, 128, |x, y| {
         [if (32..112).contains(&x) && (48..96).contains(&y) { 250 } else { 9 }; 3].into()
     });
-    party.desk.chunk(&party.desk.save("plan.png", &plan), &lossless(16.0));
-    party.ok(&format!("group import {} => $plan", party.desk.path("out.fspack").display()));
+    let desk = Desk::new();
+    desk.chunk(&desk.save("plan.png", &plan), &lossless(16.0));
+    party.ok(&format!("group import {} => $plan", desk.path("out.fspack").display()));
     assert_eq!(party.ok("mask brightness $plan => @floor\nmask walls @floor $plan"), json!({"walls": 4}));
     party.ok("mask sight $plan 3,4 => @seen");
     let seen = mask(&mut party, "@seen");

@@ -126,7 +126,7 @@ fn the_editors_work_is_secret_until_it_is_seen() {
     for during in [
         "cell rect $rooms.plan rock 0,0 9,9\nplace light $rooms.plan 3,3\nshow $rooms.plan",
         "place note $rooms.edits 3,3 Trap\nmask wand $rooms 2,2 => @room",
-        "cell paint $rooms.edits chest 26,5\nplace wall $rooms.edits 25,1 27,2",
+        "cell paint $rooms.edits chest 26,5\nplace wall $rooms.edits 25,1 27,2\nplace light $rooms.edits 12,8",
         "group copy $rooms => $draft\ncell rect $draft rock 0,0 9,9",
     ] {
         assert_eq!(recorded(&rooms(), opened, during), plain, "{during}");

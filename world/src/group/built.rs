@@ -154,7 +154,7 @@ impl Built {
         let is_alike = looks(&state.layers) == looks(layers);
         layers.iter().for_each(|layer| _ = state.contents.entry(layer.id).or_default());
         state.layers = layers.to_vec();
-        (!is_alike).then(|| self.spoil(state, self.canvas.rect(), true))
+        (!is_alike).then(|| self.spoil(state, self.canvas.rect()))
     }
 
     pub fn set_block(&self, layer: u32, key: IVec2, block: Option<CellBlock>) -> Option<Rect> {
@@ -176,34 +176,37 @@ impl Built {
             })
         });
         let whole = reach.fold(changed, Rect::union);
-        Some(self.spoil(state, whole, true))
+        Some(self.spoil(state, whole))
     }
 
     pub fn set_placeable(&self, layer: u32, id: u32, thing: Option<Placeable>) -> Option<Rect> {
         let state = &mut *self.state_mut();
         let (content, tree) = state.contents.entry(layer).or_default();
-        let (old, new) =
-            (content.placeables.remove(&id).map(|old| old.bounds()), thing.as_ref().map(Placeable::bounds));
-        old.map(|bounds| tree.remove(&entry(bounds, id)));
-        new.into_iter().for_each(|bounds| tree.insert(entry(bounds, id)));
-        content.placeables.extend(thing.map(|thing| (id, thing)));
-        let shown = state.layers.iter().find(|own| own.id == layer && self.shows(own))?;
-        let changed = old.into_iter().chain(new).reduce(Rect::union)?.transformed(&shown.world_from_layer());
-        Some(self.spoil(state, changed, false))
+        let old = content.placeables.remove(&id);
+        old.as_ref().map(|old| tree.remove(&entry(old.bounds(), id)));
+        thing.iter().for_each(|new| tree.insert(entry(new.bounds(), id)));
+        content.placeables.extend(thing.clone().map(|thing| (id, thing)));
+        let world = state.layers.iter().find(|own| own.id == layer && self.shows(own))?.world_from_layer();
+        // A player is told of each change to art that they have, so what is not in the art must leave it alone.
+        let ground_of = |is_wanted: fn(&&Placeable) -> bool| {
+            let all = old.iter().chain(&thing).filter(is_wanted).map(Placeable::bounds).reduce(Rect::union);
+            all.map(|all| all.transformed(&world).grown(1.0))
+        };
+        ground_of(|thing| thing.is_painted()).into_iter().for_each(|area| state.spoil(area));
+        ground_of(|thing| matches!(thing, Placeable::Fixture(_) | Placeable::Prop { .. }))
     }
 
-    fn spoil(&self, state: &mut State, area: Rect, has_squares: bool) -> Rect {
+    /// For a change to the squares of an area.
+    fn spoil(&self, state: &mut State, area: Rect) -> Rect {
         state.spoil(area.grown(2.0));
-        let area = area.grown(if has_squares { f64::from(MARGIN + PART) } else { 1.0 });
-        if has_squares {
-            let furnished = &mut self.furnished.lock().unwrap_or_else(PoisonError::into_inner).kept;
-            match Area::around(area).overlap(self.canvas) {
-                Some(near) if near.count() > 1 << 20 => furnished.retain(|_| false),
-                near => near
-                    .into_iter()
-                    .flat_map(|near| near.blocks(PART))
-                    .for_each(|(key, _)| furnished.remove(key.to_array())),
-            }
+        let area = area.grown(f64::from(MARGIN + PART));
+        let furnished = &mut self.furnished.lock().unwrap_or_else(PoisonError::into_inner).kept;
+        match Area::around(area).overlap(self.canvas) {
+            Some(near) if near.count() > 1 << 20 => furnished.retain(|_| false),
+            near => near
+                .into_iter()
+                .flat_map(|near| near.blocks(PART))
+                .for_each(|(key, _)| furnished.remove(key.to_array())),
         }
         area
     }
@@ -248,7 +251,7 @@ impl Built {
     pub fn tile_area(&self, key: TileKey) -> Rect {
         let Rect { min, max } = self.art().tile_on_grid(key);
         let canvas = self.canvas.rect();
-Rect { min: min + canvas.min, max: canvas.nearest(max + canvas.min) }
+        Rect { min: min + canvas.min, max: canvas.nearest(max + canvas.min) }
     }
 
     /// Its grid starts at the canvas's corner.

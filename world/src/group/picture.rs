@@ -307,21 +307,22 @@ impl Built {
     pub fn brightness(&self) -> Result<Stencil, Error> {
         use rayon::prelude::*;
         // Imported art has no level smaller than a tile, and would only be sampled there.
-let level = PAINTED_PX_PER_SQUARE.ilog2().min(self.art().levels() - 1);
-let side = PAINTED_PX_PER_SQUARE >> level;
+        let level = PAINTED_PX_PER_SQUARE.ilog2().min(self.art().levels() - 1);
+        let side = PAINTED_PX_PER_SQUARE >> level;
         let cells = Area::new(IVec2::ZERO, self.art().tile_grid(level).as_ivec2());
         let tile =
             |cell: IVec2| self.picture(TileKey { art: ArtId(0), level, x: cell.x as u32, y: cell.y as u32 });
         let tiles: Vec<RgbaImage> =
             cells.squares().collect::<Vec<_>>().into_par_iter().map(tile).collect::<Result<_, _>>()?;
         Ok(Stencil::from_fn(self.canvas, |square| {
-let corner = (square - self.canvas.min).as_uvec2() * side;
-let (tile, first) = (&tiles[cells.index((corner / TILE_SIDE).as_ivec2())], (corner % TILE_SIDE).as_ivec2());
-let luma = |at: IVec2| {
- let [r, g, b, _] = tile.get_pixel(at.x as u32, at.y as u32).0.map(u64::from);
- 2126 * r + 7152 * g + 722 * b
-};
-(lattice(first, first + side as i32).map(luma).sum::<u64>() / u64::from(255 * side * side)) as u16
-}))
-}
+            let corner = (square - self.canvas.min).as_uvec2() * side;
+            let (tile, first) =
+                (&tiles[cells.index((corner / TILE_SIDE).as_ivec2())], (corner % TILE_SIDE).as_ivec2());
+            let luma = |at: IVec2| {
+                let [r, g, b, _] = tile.get_pixel(at.x as u32, at.y as u32).0.map(u64::from);
+                2126 * r + 7152 * g + 722 * b
+            };
+            (lattice(first, first + side as i32).map(luma).sum::<u64>() / u64::from(255 * side * side)) as u16
+        }))
+    }
 }

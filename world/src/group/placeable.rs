@@ -82,6 +82,14 @@ impl Placeable {
         }
     }
 
+    /// Whether a group's art may show it.
+    pub(super) fn is_painted(&self) -> bool {
+        match self {
+            Self::Fixture(Fixture::Door(door)) => door.kind != crate::DoorKind::Door,
+            other => matches!(other, Self::Fixture(Fixture::Wall(_)) | Self::Prop { .. }),
+        }
+    }
+
     /// The squares that it stands in, or between.
     pub(super) fn area(&self) -> Area {
         let Area { min, end } = Area::around(self.line().bounds());

@@ -221,7 +221,7 @@ impl Skin {
             let mut first =
                 whole.unwrap_or_else(|| RgbaImage::new(Self::SIDE, Self::SIDE)).as_chunks().0.to_vec();
             first.iter_mut().for_each(crate::premultiply);
-            std::iter::successors(Some(first), |texels| Some(halved(texels, texels.len().isqrt())))
+            std::iter::successors(Some(first), |texels| Some(halved(texels, texels.len().isqrt() / 2)))
                 .take(LEVELS + 2)
                 .collect()
         };

@@ -108,9 +108,12 @@ impl Pointer {
         let reach = self.reach().min(0.25);
         let lines = built.placeables(Rect::about(point, reach)).into_iter().map(|(.., thing)| thing.line());
         let ends = lines.filter(|line| line.length() > 0.0).flat_map(|line| [line.from, line.to]);
+        // Most walls run along the grid, so its corners draw harder than the points between them.
+        let half = self.round(point);
+        let is_whole = (point - point.round()).abs().cmplt(DVec2::splat(if self.snaps { 0.35 } else { 0.0 }));
         ends.filter(|&end| self.snaps && end.distance(point) <= reach && Some(end) != but)
             .min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
-            .unwrap_or(self.round(point))
+            .unwrap_or(DVec2::select(is_whole, point.round(), half))
     }
 
     /// The topmost layer whose border is under it.

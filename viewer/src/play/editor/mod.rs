@@ -99,7 +99,7 @@ impl Subject {
     /// The pixels that its panels cover, as [`crate::rig::Rig::covered`].
     fn margins(&self, ui: &egui::Context) -> [UVec2; 2] {
         let left = if matches!(self, Self::Ground(..)) { TOOLBOX + 40.0 } else { 0.0 };
-        [vec2(left, panels::BAR + 60.0), vec2(BOXES + 40.0, 0.0)]
+        [vec2(left, panels::BAR + 84.0), vec2(BOXES + 40.0, 20.0)]
             .map(|points| physical(points, ui.pixels_per_point()).as_uvec2())
     }
 
@@ -148,7 +148,7 @@ impl Play {
         self.editor.is_open = is_open && self.live.known.table().is_some();
         if self.editor.is_open {
             self.look_through(Audience::Gm);
-            (self.carried, self.sketch) = (None, None);
+            (self.carried, self.sketch, self.toast) = (None, None, None);
         }
     }
 

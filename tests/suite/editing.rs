@@ -324,8 +324,22 @@ fn the_tutorial_makes_a_geomorph_that_the_labyrinth_uses() {
         assert!(output.status.success(), "{}", stderr(&output));
     }
     let shrine = chunk_named(&Pack::open(&desk.path("shrine.fspack")).unwrap(), "shrine");
-    assert_eq!((shrine.exits.len(), shrine.doors.len(), shrine.lights.len()), (8, 1, 2));
+    assert_eq!((shrine.exits.len(), shrine.doors.len(), shrine.lights.len()), (3, 1, 2));
     let mut party = Party { table: Table::open(&desk.path("game.fsgame"), IMPORTER).unwrap(), desk };
     let mut is_shrine = |at: &str| party.ok(&format!("chunk show {at}"))["name"] == "shrine";
     assert!(is_shrine("25,25") && (0..400).any(|step| is_shrine(&format!("{},505", step * 10 + 5))));
+}
+
+#[test]
+fn a_game_of_format_4_opens_whole() {
+    let desk = Desk::new();
+    desk.write("format-1.fspack", include_bytes!("../fixtures/format-1.fspack"));
+    desk.write("game.fsgame", include_bytes!("../fixtures/format-4.fsgame"));
+    let mut party = Party::reopen(desk);
+    let (square, things) = (party.ok("cell show $g 3,0"), party.ok("place list $g"));
+    assert_eq!([&square["terrain"], &square["art"]], [&json!("amber"), &json!(true)]);
+    assert_eq!([&things[1]["kind"], &things[3]["text"]], ["door", "Hollow"]);
+    assert_eq!(party.ok("cell show $g 0,3")["bonus"], "chest");
+    assert_eq!(party.ok("show %w")["rows"], json!(["0.5:moss"]));
+    assert_eq!([party.ok("mask get @m 1,1"), party.ok("undo\nmask get @m 1,1")], [0.9095, 0.0905]);
 }

@@ -136,6 +136,11 @@ pub fn info(file: &Path, sheet: Option<&Path>, is_json: bool) -> Result<()> {
     let mut value = describe(pack.as_ref(), is_json)?;
     let Some(mut table) = table else { return Ok(if is_json { print::json(&value) } else { Ok(()) }?) };
     warn_of_missing_packs(&mut table);
+    if let Some(built) = land_of(&mut table)?.built() {
+        let summary = built.summary(table.game().maps[&table.game().gm_map()].name.clone());
+        (!is_json).then(|| print::summary(&summary)).transpose()?;
+        value = json!(summary);
+    }
     let game = table.game();
     let lists: [(&str, Vec<&str>); 3] = [
         ("Maps", game.maps.values().map(|board| board.name.as_str()).collect()),

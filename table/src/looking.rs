@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use farscroll_world::{
-    Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery, Spill,
+Area, Segment, Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery, Spill,
     Vision, is_dark,
 };
 use glam::DVec2;
@@ -20,6 +20,9 @@ pub type Poses = rustc_hash::FxHashMap<TokenId, DVec2>;
 
 /// The most fixed lights that one view takes in; the furthest from its middle are left out.
 const MOST_LAMPS: usize = 4_000;
+
+/// In squares.
+pub(crate) const BURIED_SIGHT: f64 = 0.1;
 
 /// What gives a light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,8 +82,25 @@ pub trait Knowledge {
 
     fn eye_of(&mut self, id: TokenId, poses: &Poses) -> Result<Eye> {
         let &Token { map, at, sight, darkvision, .. } = &self.game().tokens[&id];
-        self.eye(map, poses.get(&id).copied().unwrap_or(at), sight, darkvision)
+let at = poses.get(&id).copied().unwrap_or(at);
+let sight = if self.is_buried(map, at)? { sight.min(BURIED_SIGHT) } else { sight };
+        self.eye(map, at, sight, darkvision)
     }
+
+/// Whether a point is within a group's rock, where an edit may leave a token. Rock has walls only round its edge,
+/// so from there one would see them all.
+fn is_buried(&mut self, map: MapId, at: DVec2) -> Result<bool> {
+    let (scenery, near) = (self.scenery(map)?, Area::of(at.floor().as_ivec2()).grown(1));
+    let Some(squares) = scenery.land().built().map(|built| built.squares(near)).filter(|all| all[4].is_filled()) else {
+        return Ok(false);
+    };
+    for (floor, _) in near.squares().zip(squares).filter(|(_, square)| !square.is_filled()) {
+        if !scenery.stops(Segment { from: at, to: floor.as_dvec2() + 0.5 })? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
 
     /// Those of the tokens whose sight players share.
     fn eyes(&mut self, map: MapId, audience: Audience, poses: &Poses) -> Result<Vec<Eye>> {

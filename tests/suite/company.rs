@@ -114,10 +114,12 @@ impl Visitor {
                 game.tokens[id].is_open_to(audience) || Some(game.tokens[id].map) == game.map_of(audience)
             });
             let describe = |id| {
-                let token = &known.game().tokens[&id];
+                let token = known.game().tokens[&id].clone();
+                let is_buried =
+                    audience != Audience::Gm && known.is_buried(token.map, token.at).unwrap_or(false);
                 let own = token.is_open_to(audience).then_some((
                     token.hp,
-                    token.sight,
+                    if is_buried { 0.1 } else { token.sight },
                     token.hidden,
                     token.owners.len(),
                 ));

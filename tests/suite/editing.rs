@@ -295,7 +295,7 @@ fn scripts_call_scripts_with_arguments_and_a_result_as_one_step() {
     assert_eq!(party.state(), start);
     party.refused(&run("loop.txt"), "16 deep");
     party.refused(&run("bad.txt"), "bad.txt:3");
-    party.refused(&run("two.txt => @made"), "1 argument");
+    party.refused(&run("two.txt => @made"), "argument 1");
     party.refused(&run("two.txt \"5x4 --value 0\" => @made"), "5x4 --value 0");
     party.refused(&format!("as Alice {}", run("bad.txt")), "GM");
 }
@@ -342,4 +342,96 @@ fn a_game_of_format_4_opens_whole() {
     assert_eq!(party.ok("cell show $g 0,3")["bonus"], "chest");
     assert_eq!(party.ok("show %w")["rows"], json!(["0.5:moss"]));
     assert_eq!([party.ok("mask get @m 1,1"), party.ok("undo\nmask get @m 1,1")], [0.9095, 0.0905]);
+}
+
+#[test]
+fn a_painted_secret_door_looks_like_the_wall_to_a_player() {
+    let picture = |painting: &str| {
+        let mut party = Party::new();
+        party.ok("group new 24x14 --terrain masonry => $d\ncell rect $d flagstones 3,3 10,10\ncell paint $d flagstones 12,5 16,5");
+        party.ok(&format!("{painting}\ngroup play $d\ntoken add A 6.5,6.5 --owner Alice"));
+        let (table, game) = (Table::open_to_read(&party.path()).unwrap(), party.table.game());
+        let subject =
+            Subject::Game(table.into(), game.gm_map(), Viewpoint::Of(game.audience_named("Alice").unwrap()));
+        Offscreen::new(subject, uvec2(448, 448), GpuChoice::default())
+            .unwrap()
+            .picture(&looking(dvec2(7.0, 7.0), 32.0))
+            .unwrap()
+    };
+    let wall = picture("show $d");
+    for door in [
+        "cell paint $d flagstones 11,5\ncell paint $d secret-door 11,5",
+        "cell paint $d secret-door 6,2",
+        "cell paint $d secret-door 2,6",
+    ] {
+        assert!(worst_difference(&picture(door), &wall) < 12, "{door}");
+    }
+    assert!(worst_difference(&picture("cell paint $d flagstones 11,5\ncell paint $d door 11,5"), &wall) > 50);
+}
+
+#[test]
+fn a_token_that_an_edit_buries_sees_nothing() {
+    for rock in ["masonry", "rock"] {
+        let mut party = Party::new();
+        party.ok(&format!("group new 24x14 --terrain {rock} => $d\ncell rect $d tiles 3,3 10,10\ncell rect $d tiles 15,3 20,6"));
+        party.ok("group play $d\ntoken add A 10.5,7.5 --owner Alice\ntoken send d 4.5,4.5 Ann Ben");
+        let mut hall = Hall::from(party.table);
+        let (mut alice, before) = (Visitor::join(&mut hall, "Alice"), gm(&mut hall, "as Alice fog show"));
+        gm(&mut hall, &format!("cell rect $d {rock} 9,6 10,8"));
+        alice.settle(&mut hall);
+        alice.check(hall.table_mut(), rock);
+        assert_eq!(gm(&mut hall, "undo\nas Alice fog show"), before);
+    }
+}
+
+#[test]
+fn locks_and_secrets_set_in_play_move_with_their_doors() {
+    for (before, after, refusal) in [
+        ("door lock 10,4.5", "", "locked"),
+        ("", "door lock 10,4.5", "locked"),
+        ("door set 10,4.5 secret", "", "no token beside a door"),
+        ("", "door open 10,4.5\ndoor set 10,4.5 secret\ndoor close 10,4.5", "no token beside a door"),
+        (
+            "",
+            "cell rect $g.map masonry 10,0 10,9\ncell paint $g.map tiles 9,4 11,4\ncell paint $g.map door 10,4\nplace remove $g 10,4.5\ndoor lock 10.5,4.5",
+            "locked",
+        ),
+    ] {
+        let mut party = Party::new();
+        party.ok([before, "group open => $g", after, "layer move $g.map 0,1", "token move Ann 9.5,5.5"]
+            .join("\n")
+            .replace("\n\n", "\n")
+            .trim());
+        party.refused("as Alice door open 10.2,5.5", refusal);
+        party.ok("undo\nundo\ndoor unlock 10.2,4.5\ndoor set 10.2,4.5 door\ntoken move Ann 9.5,4.5\nas Alice door open 10.2,4.5");
+    }
+}
+
+#[test]
+fn a_layer_flips_within_its_squares_and_turns_back_to_where_it_was() {
+    let mut party = Party::new();
+    party.ok(
+        "group new 10x10 => $s\ncell rect $s earth 0,0 9,9\nplace exit $s 2,0 3,0\nlayer flip $s top-bottom",
+    );
+    assert_eq!(
+        (party.ok("show $s.ground")["area"].clone(), party.ok("place list $s")[0]["from"].clone()),
+        (json!([0, 0, 10, 10]), json!([2.0, 10.0]))
+    );
+    for size in ["10x6", "9x6"] {
+        party.ok(&format!("group new {size} --terrain rock => $k\ncell rect $k earth 1,1 8,2"));
+        let start = party.state();
+        for turns in [&[90, 270][..], &[270, 90], &[90, 180, 90], &[90; 4]] {
+            turns.iter().for_each(|turn| _ = party.ok(&format!("layer turn $k {turn}")));
+            assert!(party.state() == start, "{size} {turns:?}");
+        }
+    }
+}
+
+#[test]
+fn a_group_is_described_and_exported_with_its_notes() {
+    let desk = keep().leave();
+    let info = json_from(&desk, "info game.fsgame --json");
+    assert!(info["bounds"] == json!([0.0, 0.0, 30.0, 10.0]) && info["doors"].as_u64().unwrap() >= 3);
+    assert!(desk.farscroll("export game.fsgame -o scene.json").output().unwrap().status.success());
+    assert!(std::fs::read_to_string(desk.path("scene.json")).unwrap().contains("Hollow"));
 }

@@ -65,7 +65,7 @@ fn each_action_of_the_mouse_equals_its_command() {
         (&["Door"], &[(4.0, 12.1), (5.1, 12.0)], "place door $cave 4,12 5,12"),
         (&["Light"], &[(9.4, 9.1)], "place light $cave 9.5,9"),
         (&["Prop"], &[(6.1, 6.9)], "place prop $cave table 6,7"),
-        (&["Exit"], &[(0.3, 6.5), (0.8, 7.5)], "place exit $cave 0,6 0,8"),
+        (&["Exit"], &[(0.3, 5.9), (0.8, 8.2)], "place exit $cave 0,6 0,8"),
         (&["Move"], &[(9.5, 9.0), (10.6, 8.0)], "place move $cave 9.5,9 10.5,8"),
         (&[], &[(8.55, 12.05), (8.0, 12.6)], "place move $cave 8.5,12 8,12.5 --end"),
         (&["Retype"], &[(7.0, 12.3)], "place retype $cave 7,12.3 window"),

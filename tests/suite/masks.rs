@@ -100,7 +100,9 @@ fn a_mask_fills_changes_deletes_generates_and_reveals() {
     assert_eq!(["2,3", "3,3"].map(|at| terrain(&mut party, "$cave", at)), ["sand", "earth"]);
 
     party.ok("mask set @bar 3,3 0.5\nmask set @bar 4,3 0.4999\nmask set @bar 5,3 0.1");
-    party.ok("weights new 0.5:moss 0.2:tiles 0.9:rock => %w\nlayer generate @bar %w => $cave.new");
+    party.refused("weights new 0.2:tiles 0.9:rock => %w", "highest first");
+    party.refused("weights new 0.2:tiles+rock => %w", "one terrain");
+    party.ok("weights new 0.5:moss 0.2:tiles => %w\nlayer generate @bar %w => $cave.new");
     let made = ["3,3", "4,3", "5,3", "6,3"].map(|at| terrain(&mut party, "$cave.new", at));
     assert_eq!(json!(made), json!(["moss", "tiles", null, "moss"]));
 
@@ -110,4 +112,26 @@ fn a_mask_fills_changes_deletes_generates_and_reveals() {
             && !party.remembers("Alice", "22.5,2.5")
             && !party.remembers("Bob", "24.5,4.5")
     );
+}
+
+#[test]
+fn walls_along_a_mask_enclose_just_its_squares_smooth_or_not() {
+    for (seed, is_smooth) in (0..6).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let mask = Stencil::noise(Area::new(ivec2(-9, 3), ivec2(30, 20)), seed, 0.7 + f64::from(seed));
+        let lines = mask.outline(is_smooth);
+        for square in mask.area().grown(1).squares() {
+            let at = square.as_dvec2() + 0.5001;
+            let crossed = lines.iter().filter(|line| (line.from.y > at.y) != (line.to.y > at.y));
+            let right = crossed.filter(|line| {
+                line.from.lerp(line.to, (at.y - line.from.y) / (line.to.y - line.from.y)).x > at.x
+            });
+            assert_eq!(right.count() % 2 == 1, mask.has(square), "{square}, seed {seed}");
+        }
+    }
+    let stairs =
+        Stencil::from_fn(
+            Area::new(IVec2::ZERO, ivec2(9, 9)),
+            |at| if at.x >= at.y { Stencil::ONE } else { 0 },
+        );
+    assert_eq!([false, true].map(|is_smooth| stairs.outline(is_smooth).len()), [20, 5]);
 }

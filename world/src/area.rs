@@ -28,6 +28,13 @@ impl Area {
         Self { min: whole((rect.min + 1e-6).floor()), end: whole((rect.max - 1e-6).ceil()) }
     }
 
+    /// The same, but for one that lies flat along the grid, the squares on both sides.
+    pub(crate) fn touching(rect: Rect) -> Self {
+        let Self { min, end } = Self::around(rect);
+        let is_flat = end.cmple(min);
+        Self { min: IVec2::select(is_flat, min - 1, min), end: IVec2::select(is_flat, min + 1, end) }
+    }
+
     pub fn size(self) -> IVec2 {
         (self.end - self.min).max(IVec2::ZERO)
     }

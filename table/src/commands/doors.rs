@@ -130,7 +130,7 @@ fn put(act: &mut Act, id: FixtureId, old: &Door, new: Door) -> Result<Value> {
     // A player who shuts a locked door does not learn that it is locked.
     let state = if new.state == DoorState::Locked && !act.is_gm() { "closed" } else { state_name(&new) };
     let value = json!({ "at": farscroll_world::tidy(new.segment().middle()), "state": state });
-    if *old != new {
+    if *old != new && !super::editor::doors::write_through(act, id, old, &new)? {
         let key = (act.map()?, id);
         // With the pack's own door on record first, undo and its event know the state to go back to.
         act.put_quietly(Record::Fixture(key, Some(Fixture::Door(old.clone()))))?;

@@ -109,7 +109,7 @@ fn filled(mut word: Word, arguments: &[&Word], depth: u32) -> Result<Word> {
             {
                 Some(value) => (value, after),
                 None => refuse!(
-                    "this script needs at least {} arguments, and was given {}",
+                    "this script needs argument {}, and was given {}",
                     place + 1,
                     arguments.len()
                 ),

@@ -163,7 +163,7 @@ impl App {
             joining: None,
             notices: Vec::new(),
             overlays: framing.overlays,
-            overlays_in_editor: Overlays { grid: true, walls: true, ..Overlays::default() },
+            overlays_in_editor: Overlays { grid: true, ..Overlays::default() },
             warned_at: None,
             controls: Default::default(),
             shows_figures: false,

@@ -2,7 +2,7 @@
 
 use farscroll_chunker::Scene;
 use farscroll_table::{Knowledge, MapId, Refusal, Shape};
-use farscroll_world::{Extra, Fixture, Lighting, Outline, Rect, Segment, Thing, Wall};
+use farscroll_world::{Extra, Fixture, Lighting, Outline, Placeable, Rect, Segment, Thing, Wall};
 use glam::DVec2;
 
 use crate::scene::is_painted_in;
@@ -41,6 +41,14 @@ pub(super) fn gather(table: &mut dyn Knowledge, map: MapId, within: &Outline) ->
     whole_walls(walls, within).into_iter().for_each(|wall| scene.add_wall(wall.segment(), wall.blocks));
     scene.lights =
         scenery.lights(bounds)?.into_iter().map(|(_, light)| light).filter(|light| holds(light.at)).collect();
+
+    for (.., thing) in scenery.land().built().into_iter().flat_map(|built| built.placeables(bounds)) {
+        if let Placeable::Note { at, text } = thing
+            && holds(at)
+        {
+            scene.extras.push(Extra { at, hidden: true, thing: Thing::Note { text } });
+        }
+    }
 
     let game = table.game();
     for overlay in game

@@ -228,7 +228,8 @@ impl Play {
             self.say(format!("Saved a copy as {file}"), false);
         }
         if let Some(file) = value["pack"].as_str().filter(|_| self.is_editing()) {
-            self.say(format!("Saved {file}"), false);
+            self.say(format!("Saved {file}. Browse now offers it."), false);
+            self.offer_pack(file.as_ref());
         }
         self.tool = Tool::Select;
     }

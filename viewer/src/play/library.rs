@@ -1,5 +1,6 @@
 //! The packs that the GM can take chunks from.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use farscroll_table::{BUILT_IN, Table};
@@ -23,6 +24,16 @@ pub(super) struct Library {
     opened: Vec<Source>,
     picker: Option<Picker>,
     opening: Option<Task<Opened>>,
+}
+
+impl Library {
+    /// Returns what a command calls it.
+    fn add(&mut self, path: &Path, pack: Pack) -> String {
+        let word = path.canonicalize().as_deref().unwrap_or(path).to_string_lossy().into_owned();
+        self.opened.retain(|known| known.word != word);
+        self.opened.push(Source { word: word.clone(), pack: pack.into() });
+        word
+    }
 }
 
 impl Source {
@@ -85,9 +96,15 @@ impl Play {
         library.opening = None;
         let opened = opened.map_err(|error| self.notices.push((error.to_string(), true))).ok()?;
         self.notices.extend(opened.notes.into_iter().map(|note| (note, false)));
-        let word = opened.path.canonicalize().unwrap_or(opened.path).to_string_lossy().into_owned();
-        self.library.opened.retain(|known| known.word != word);
-        self.library.opened.push(Source { word: word.clone(), pack: opened.pack.into() });
+        let word = self.library.add(&opened.path, opened.pack);
         self.sources().into_iter().find(|source| source.word == word)
+    }
+
+    /// For one that has just been written.
+    pub(super) fn offer_pack(&mut self, path: &Path) {
+        match opening::open_pack(path) {
+            Ok(pack) => _ = self.library.add(path, pack),
+            Err(error) => self.notices.push((error.to_string(), true)),
+        }
     }
 }

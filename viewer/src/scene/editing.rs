@@ -2,7 +2,7 @@
 
 use farscroll_renderer::{Colour, Label, Mark, Picture, Place};
 use farscroll_table::Audience;
-use farscroll_world::{Area, Built, Fixture, Placeable, Rect, Segment, Stencil};
+use farscroll_world::{Area, Built, DoorKind, Fixture, Placeable, Rect, Segment, Stencil};
 use glam::{DVec2, IVec2};
 
 use super::fixtures::{self, Detail, LEAST_ZOOM, MOST_STROKES};
@@ -65,8 +65,8 @@ impl Border {
     }
 }
 
-/// Those of a group's placeables that neither its art nor a game draws: notes always, and walls and exits if
-/// `is_detailed`. Returns them all, or `None` if they are too many to make out.
+/// What neither a group's art nor a game draws: notes and exits, and if `is_detailed` the lines of its walls.
+/// Returns its placeables, or `None` if they are too many to make out.
 pub(super) fn placeables(sheet: &mut Sheet, built: &Built, is_detailed: bool) -> Option<Vec<Placeable>> {
     let in_view =
         sheet.camera.world_rect().grown(1.0).overlap(built.canvas().rect().grown(1.0)).unwrap_or_default();
@@ -78,18 +78,16 @@ pub(super) fn placeables(sheet: &mut Sheet, built: &Built, is_detailed: bool) ->
                 let pin = overlays::pin(sheet, *at, text, true, with_alpha(NOTE, u8::MAX));
                 sheet.picture.marks.push(pin);
             }
-            Placeable::Exit(line) if is_detailed => {
+            Placeable::Exit(line) => {
                 let line = sheet.line(*line, 7.0 * sheet.scale, EXIT);
                 sheet.picture.marks.push(line);
             }
-            Placeable::Fixture(wall) => fixtures::stroke(
-                sheet,
-                wall,
-                Audience::Gm,
-                Detail { is_bare: false, walls: is_detailed, lights: false },
-            ),
             _ => {}
         }
+    }
+    let walls = if is_detailed { built.fixtures(in_view, false) } else { Vec::new() };
+    for wall in (walls.len() <= MOST_STROKES).then_some(&walls)? {
+        fixtures::stroke(sheet, wall, Audience::Gm, Detail { is_bare: false, walls: true, lights: false });
     }
     Some(things)
 }
@@ -109,13 +107,16 @@ pub(crate) fn ground(
         for fixture in built.fixtures(shot.camera.world_rect(), false) {
             if let Fixture::Door(door) = fixture {
                 door.drawn.then(|| ground::door(sheet, &door));
+                let is_marked = door.buried && (is_detailed || door.kind == DoorKind::Secret);
+                let line = is_marked.then(|| sheet.line(door.segment(), 3.0 * scale, door_colour(&door)));
+                sheet.picture.marks.extend(line);
             }
         }
     }
     let things = placeables(sheet, built, is_detailed);
-    for thing in things.iter().flatten().filter(|_| is_detailed) {
+    for thing in things.iter().flatten() {
         let marks = match thing {
-            Placeable::Fixture(Fixture::Door(door)) => {
+            Placeable::Fixture(Fixture::Door(door)) if is_detailed || door.kind == DoorKind::Secret => {
                 vec![sheet.line(door.segment(), 3.0 * scale, door_colour(door))]
             }
             Placeable::Fixture(Fixture::Light(light)) => {

@@ -79,7 +79,7 @@ impl TryFrom<Saved> for CellBlock {
 }
 
 impl CellBlock {
-    pub(super) fn key_of(square: IVec2) -> IVec2 {
+    pub fn key_of(square: IVec2) -> IVec2 {
         square >> SIDE.ilog2()
     }
 
@@ -105,7 +105,7 @@ impl CellBlock {
 
     /// Any square of the layer gives the one in its own place in a block.
     #[inline]
-    pub(super) fn get(&self, square: IVec2) -> Square {
+    pub fn get(&self, square: IVec2) -> Square {
         let within = square & (SIDE - 1);
         self.0.palette
             [self.0.places.get((within.y * SIDE + within.x) as usize).map_or(0, |&place| place.into())]

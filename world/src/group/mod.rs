@@ -25,7 +25,7 @@ pub use compose::merge;
 pub use placeable::{Placeable, rejoined};
 pub use stamp::Stamp;
 
-use crate::{Area, Kind, Lighting, Orientation, Slot, Square};
+use crate::{Area, Kind, Lighting, Orientation, Rect, Slot, Square};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
@@ -87,6 +87,11 @@ impl Group {
         self.layers.iter().find(|layer| layer.id == id)
     }
 
+    /// The place of the top layer that shows, or if none does, of the top one.
+    pub fn top(&self) -> usize {
+        self.layers.iter().rposition(|layer| !layer.hidden).unwrap_or(self.layers.len().saturating_sub(1))
+    }
+
     pub fn free_id(&self) -> u32 {
         self.layers.iter().map(|layer| layer.id + 1).max().unwrap_or(0)
     }
@@ -126,9 +131,9 @@ impl GroupLayer {
             return canvas;
         }
         let squares = content.blocks.iter().map(|(&key, block)| block.extent(key));
-        let placed = content.placeables.values().map(Placeable::area);
-        let own = squares.chain(placed).fold(Area::default(), Area::union);
-        if own.count() == 0 { Area::default() } else { own.transformed(&self.world_from_layer()) }
+        let placed = content.placeables.values().map(|thing| thing.line().bounds());
+        let own = squares.map(Area::rect).chain(placed).reduce(Rect::union);
+        own.map(|own| Area::touching(own).transformed(&self.world_from_layer())).unwrap_or_default()
     }
 
     /// Lays it another way round, with the top-left corner of its bounds where it was.
@@ -136,6 +141,18 @@ impl GroupLayer {
         let own = bounds.rect().transformed(&self.world_from_layer().inverse());
         self.orientation = orientation;
         self.at += bounds.min - own.transformed(&self.world_from_layer()).min.round().as_ivec2();
+    }
+
+    /// Turns it about the middle of a canvas. Where that would leave it between squares, it lies half a square
+    /// further each way, so that turning back always restores it.
+    pub fn turn_within(&mut self, orientation: Orientation, canvas: Area) {
+        let is_uneven = canvas.size().element_sum() % 2 == 1;
+        let pivot = |way: Orientation| {
+            canvas.rect().centre() + if is_uneven && way.matrix().x_axis.x == 0.0 { 0.5 } else { 0.0 }
+        };
+        let own = self.world_from_layer().inverse().transform_point2(pivot(self.orientation));
+        (self.orientation, self.at) =
+            (orientation, (pivot(orientation) - orientation.matrix() * own).round().as_ivec2());
     }
 
     /// The blocks that change when `paint` is given each of the world's squares in some areas, and what is there.
@@ -179,9 +196,9 @@ impl GroupLayer {
         let (mut taken, world, own) = (Content::default(), self.world_from_layer(), self.own_squares());
         taken.repaint(self, [area], |at, _| if chosen(at) { content.get(own(at)) } else { Square::EMPTY });
         content.repaint(self, [area], |at, square| if chosen(at) { Square::EMPTY } else { square });
-        let near = content
-            .placeables
-            .extract_if(.., |_, thing| thing.area().transformed(&world).grown(1).overlap(area).is_some());
+        let near = content.placeables.extract_if(.., |_, thing| {
+            Area::touching(thing.line().bounds()).transformed(&world).grown(1).overlap(area).is_some()
+        });
         let near: Vec<(u32, Placeable)> = near.collect();
         let mut spare_ids =
             near.iter().map(|(id, _)| id).chain(content.placeables.keys()).max().map_or(0, |id| id + 1)..;

@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2, IVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Fixture, Kind, Rect, Segment, Wall, tidy};
+use crate::{Fixture, Kind, Rect, Segment, Wall, tidy};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,13 +88,6 @@ impl Placeable {
             Self::Fixture(Fixture::Door(door)) => door.kind != crate::DoorKind::Door,
             other => matches!(other, Self::Fixture(Fixture::Wall(_)) | Self::Prop { .. }),
         }
-    }
-
-    /// The squares that it stands in, or between.
-    pub(super) fn area(&self) -> Area {
-        let Area { min, end } = Area::around(self.line().bounds());
-        let is_flat = end.cmple(min);
-        Area { min: IVec2::select(is_flat, min - 1, min), end: IVec2::select(is_flat, min + 1, end) }
     }
 
     pub fn transformed(&self, transform: &DAffine2) -> Self {

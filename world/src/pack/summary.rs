@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::{ChunkId, DoorKind, Error, Pack, Storey};
+use crate::{Built, ChunkId, Door, DoorKind, Error, Fixture, Pack, Storey};
 
 /// Lengths are in squares. Walls, doors and lights count once for each placement of their chunk.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -61,10 +61,7 @@ impl Pack {
             let chunk = self.chunk(ChunkId(id))?;
             let walls = chunk.walls.iter().filter(|wall| !wall.copy);
             summary.wall_length += walls.map(|wall| wall.segment().length()).sum::<f64>() * uses as f64;
-            summary.doors += chunk.doors.len() * uses;
-            summary.windows += chunk.doors.iter().filter(|door| door.kind == DoorKind::Window).count() * uses;
-            summary.secret_doors +=
-                chunk.doors.iter().filter(|door| door.kind == DoorKind::Secret).count() * uses;
+            chunk.doors.iter().for_each(|door| summary.count_door(door, uses));
             chunk
                 .extras
                 .iter()
@@ -74,6 +71,37 @@ impl Pack {
         }
         summary.wall_length = tidy(summary.wall_length);
         Ok(summary)
+    }
+}
+
+impl Built {
+    /// It has no chunks, and no format.
+    pub fn summary(&self, title: String) -> Summary {
+        let (area, px_per_square) = (self.canvas().rect(), Some(self.art().px_per_square.x));
+        let bounds = [area.min.x, area.min.y, area.size().x, area.size().y];
+        let mut summary = Summary {
+            title,
+            bounds,
+            px_per_square,
+            lights: self.fixtures(area, true).len(),
+            ..Summary::default()
+        };
+        for fixture in self.fixtures(area, false) {
+            match fixture {
+                Fixture::Wall(wall) => summary.wall_length += wall.segment().length(),
+                Fixture::Door(door) => summary.count_door(&door, 1),
+                Fixture::Light(_) => {}
+            }
+        }
+        Summary { wall_length: tidy(summary.wall_length), ..summary }
+    }
+}
+
+impl Summary {
+    fn count_door(&mut self, door: &Door, uses: usize) {
+        self.doors += uses;
+        self.windows += usize::from(door.kind == DoorKind::Window) * uses;
+        self.secret_doors += usize::from(door.kind == DoorKind::Secret) * uses;
     }
 }
 

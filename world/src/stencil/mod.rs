@@ -1,5 +1,6 @@
 //! The editor's masks: a value from 0 to 1 for each square of an area, and 0 beyond it.
 
+mod bevel;
 mod make;
 mod spread;
 
@@ -157,11 +158,8 @@ impl Stencil {
     /// The lines round the squares that it has. With `is_smooth`, stairs of single squares become slopes.
     pub fn outline(&self, is_smooth: bool) -> Vec<Segment> {
         let all = self.area.grown(1);
-        let lines = Bitmap::from_fn(all.size(), |at| self.has(at + all.min)).outlines(if is_smooth {
-            0.72
-        } else {
-            1e-6
-        });
+        let lines = Bitmap::from_fn(all.size(), |at| self.has(at + all.min)).outlines(1e-6);
+        let lines = if is_smooth { bevel::bevelled(&lines) } else { lines };
         lines.into_iter().map(|line| line.map(|end| end + all.min.as_dvec2())).collect()
     }
 

@@ -5,8 +5,8 @@ use glam::{DVec2, IVec2};
 use super::field::Field;
 use super::{Cells, Grid, Prop};
 use crate::{
-    Area, Bitmap, Blocks, Chunk, Door, DoorKind, DoorState, Fixture, Light, LocalId, Segment, Wall, lattice,
-    tidy,
+    Area, Bitmap, Blocks, Chunk, Door, DoorKind, DoorState, Fixture, Kind, Light, LocalId, Segment, Wall,
+    lattice, tidy,
 };
 
 /// Sight ends this far inside the rock, in squares, so that players see the face of a wall.
@@ -82,9 +82,8 @@ impl Grid {
     }
 }
 
-/// A secret door is painted as rock, but its square is hollow.
 fn is_hollow(grid: &Grid, square: IVec2) -> bool {
-    !grid.is_solid(square) || grid.at(square).door() == Some(Prop::SecretDoor)
+    !grid.at(square).is_filled()
 }
 
 /// The lines round the floor of a part.
@@ -143,8 +142,14 @@ fn door(grid: &Grid, square: IVec2, prop: Prop, is_open: impl Fn(IVec2) -> bool)
     };
     let (through, mut middle) = (way_through(grid, square), square.as_dvec2() + 0.5);
     if kind == DoorKind::Secret {
-        // It lies flush with the wall on the side that people come from.
-        let toward = if is_open(square + through) { through } else { -through };
+        // It lies flush with the wall on the side that people come from. A group does not say which that is, so
+        // there it is the side with more floor.
+        let room = |way: IVec2| {
+            Area::of(square + 2 * way).grown(1).squares().filter(|&at| !grid.is_solid(at)).count()
+        };
+        let [ahead, behind] = [through, -through].map(|way| (!grid.is_solid(square + way), room(way)));
+        let is_ahead = if grid.floor == Kind::NONE { ahead >= behind } else { is_open(square + through) };
+        let toward = if is_ahead { through } else { -through };
         middle += toward.as_dvec2() * (0.5 - INSET);
     }
     let [from, to] = [through.perp(), -through.perp()].map(|side| {

@@ -188,7 +188,16 @@ impl Square {
         Some(self.kinds[Slot::Improvement as usize]).filter(|kind| kind.is_door())?.prop()
     }
 
-    pub(crate) fn has_door(self) -> bool {
+    pub(super) fn is_secret_door(self) -> bool {
+        self.door() == Some(Prop::SecretDoor)
+    }
+
+    /// Whether there is no room to stand in it. A secret door is painted as rock, but its square is hollow.
+    pub fn is_filled(self) -> bool {
+        self.terrain().is_solid() && !self.is_secret_door()
+    }
+
+    pub fn has_door(self) -> bool {
         self.door().is_some()
     }
 

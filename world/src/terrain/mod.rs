@@ -171,8 +171,23 @@ impl Grid {
         }
     }
 
+    /// A secret door that was painted on floor takes the rock beside it.
     pub(crate) fn of(held: Area, canvas: Area, squares: Vec<Square>) -> Self {
-        Self { held, canvas, floor: Kind::NONE, squares }
+        let mut grid = Self { held, canvas, floor: Kind::NONE, squares };
+        for (place, square) in held.squares().enumerate() {
+            if grid.squares[place].is_secret_door() && !grid.is_solid(square) {
+                let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
+                    .map(|step| grid.at(square + step).terrain());
+                let rock = beside
+                    .into_iter()
+                    .find(|kind| kind.is_solid())
+                    .unwrap_or(Kind::of_terrain(Terrain::Masonry));
+                grid.squares[place] = Square::EMPTY
+                    .with(Slot::Terrain, rock)
+                    .with(Slot::Improvement, Kind::of_prop(Prop::SecretDoor));
+            }
+        }
+        grid
     }
 
     /// Past its edges it goes on as it ends.

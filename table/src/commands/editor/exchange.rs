@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use farscroll_world::{
-    Area, Chunk, Content, Fixture, Group, GroupLayer, Land, Layout, PAINTED_PX_PER_SQUARE, Pack, Placeable,
+    Area, Chunk, Content, Door, DoorState, Fixture, Wall, without, Group, GroupLayer, Land, Layout, PAINTED_PX_PER_SQUARE, Pack, Placeable,
     Placement, Scale, Scenery, Thing, limits::ART_SIDE, rejoined,
 };
 use serde_json::{Value, json};
@@ -133,10 +133,17 @@ fn fixtures_of(scenery: &mut Scenery, canvas: Area) -> Result<Vec<Fixture>> {
     }
     let lights = scenery.lights(area)?.into_iter().map(|(id, light)| (id, Fixture::Light(light)));
     let all = scenery.walls_and_doors(area)?.into_iter().chain(lights);
-    Ok(all
-        .filter(|(id, _)| id.placement.is_none_or(|site| !painted.contains(&site)))
-        .map(|(_, fixture)| fixture)
-        .collect())
+let all = all.filter(|(id, _)| id.placement.is_none_or(|site| !painted.contains(&site)));
+// An exit that a labyrinth closed off for want of a neighbour may have one in its next place.
+let blocked = land.within(area)?.iter().map(|tile| land.blockages(tile)).collect::<Result<Vec<_>, _>>()?.concat();
+let blocked: Vec<_> = blocked.into_iter().filter(|&line| canvas.side_along(line).is_some()).collect();
+let opened = |(_, fixture)| match fixture {
+  Fixture::Wall(wall) if canvas.side_along(wall.segment()).is_some() => {
+     without(wall.segment(), blocked.iter().copied()).into_iter().map(|part| Fixture::Wall(Wall { from: part.from, to: part.to, ..wall })).collect()
+  }
+  other => vec![other],
+};
+Ok(all.flat_map(opened).collect())
 }
 
 struct Taking<'a> {
@@ -182,7 +189,7 @@ fn take_land(
 fn open(act: &mut Act, args: &Args) -> Result<Value> {
     let (outcome, map, board) = (Outcome::new(act, args.word(ARROW), '$')?, act.map()?, act.board()?.clone());
     if let Some(group) = board.group.and_then(|group| act.game().objects.get(&group)) {
-        refuse!("this map is already the group {}", group.name);
+        refuse!("this map is already the group {}; `group crop` copies a part of that", group.name);
     }
     let (land, packs) =
         (Arc::clone(act.scenery()?.land()), act.game().packs_of(map).cloned().collect::<Vec<_>>());
@@ -204,9 +211,14 @@ fn open(act: &mut Act, args: &Args) -> Result<Value> {
     let own = act.game().fixtures.iter().filter(|((on, _), _)| *on == map && !is_copy);
     let (used, added): (Vec<_>, Vec<_>) =
         own.map(|(&key, fixture)| (key, fixture.clone())).partition(|((_, id), _)| id.placement.is_some());
-    // The group gets the doors as the pack has them, and the game keeps what was done to them.
+    let mut fixtures = fixtures_of(act.scenery()?, canvas)?;
+    // The group gets locks and secrets. That a door was opened stays with the game.
+    for fixture in fixtures.iter_mut().filter(|fixture| used.iter().any(|(_, own)| own == *fixture)) {
+        if let Fixture::Door(Door { state: state @ DoorState::Open, .. }) = fixture {
+            *state = DoorState::Closed;
+        }
+    }
     used.iter().try_for_each(|&(key, _)| act.put(Record::Fixture(key, None)))?;
-    let fixtures = fixtures_of(act.scenery()?, canvas)?;
     let value =
         take_land(act, outcome, Taking { land: &land, packs: &packs, canvas, fixtures, has_notes: false })?;
     if !is_copy {

@@ -1,7 +1,7 @@
 //! Whole layers.
 
 use farscroll_world::limits::CANVAS_REACH;
-use farscroll_world::{Content, Group, GroupLayer, Orientation, merge};
+use farscroll_world::{Content, Group, GroupLayer, Kind, Orientation, merge};
 use serde_json::Value;
 
 use super::names;
@@ -51,8 +51,8 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
     ),
     command(
         "layer turn LAYER [90|180|270]",
-        "Turns a layer clockwise, by default a quarter. The top-left corner of its border stays where it is. Walls, \
-         one-way sides, lights and exits turn with it.",
+        "Turns a layer clockwise, by default a quarter. The top-left corner of its border stays where it is; one with \
+         a default terrain turns about the middle of the canvas. Walls, one-way sides, lights and exits turn with it.",
         "layer turn $cave.pool",
         |act, args| {
             let degrees = args.get("90|180|270").map_or(Ok(90), |word| word.whole(90..=270))?;
@@ -123,7 +123,11 @@ fn reorient(act: &mut Act, args: &Args, change: impl FnOnce(Orientation) -> Orie
     let mut work = Work::on(act, args.word("LAYER"))?;
     let (bounds, way) =
         (work.layer().bounds(&work.content(act), work.group.canvas), change(work.layer().orientation));
-    work.layer_mut().reorient(way, bounds);
+let is_quarter = (way.matrix().x_axis.x == 0.0) != (work.layer().orientation.matrix().x_axis.x == 0.0);
+match work.layer().terrain != Kind::NONE && (is_quarter || args.has("90|180|270")) {
+ true => work.layer_mut().turn_within(way, bounds),
+ false => work.layer_mut().reorient(way, bounds),
+}
     work.save(act, None)
 }
 

@@ -3,6 +3,7 @@
 //! A name keeps its id through every value that it is given, so a map that plays it, and a tab, follow along.
 
 pub(super) mod cells;
+pub(super) mod doors;
 pub(super) mod exchange;
 pub(super) mod groups;
 pub(super) mod layers;

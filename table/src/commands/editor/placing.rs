@@ -233,7 +233,7 @@ pub(super) fn add(act: &mut Act, work: &Work, things: Vec<Placeable>) -> Result<
     records.into_iter().try_for_each(|record| act.put(record)).map(|()| Value::Null)
 }
 
-fn put(act: &mut Act, work: &Work, (layer, id): Key, thing: Option<Placeable>) -> Result<Value> {
+pub(super) fn put(act: &mut Act, work: &Work, (layer, id): Key, thing: Option<Placeable>) -> Result<Value> {
     let own = thing
         .zip(work.group.layer(layer))
         .map(|(thing, own)| thing.transformed(&own.world_from_layer().inverse()));

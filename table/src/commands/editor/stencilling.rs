@@ -49,7 +49,8 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
     ),
     command(
         "mask delete MASK LAYER",
-        "Empties the squares that a mask has, and removes all that stands within them.",
+        "Empties the squares that a mask has, and removes all that stands within them. This and `mask cut` first paint \
+         a layer's default terrain onto its squares, and leave it with none.",
         "mask delete @floor $cave.ground",
         |act, args| {
             let (work, left, _) = part(act, args)?;
@@ -58,7 +59,7 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
     ),
     command(
         "mask walls MASK LAYER [--smooth] [--kind wall|window|terrain|one-way|curtain]",
-        "Puts walls along a mask's outline. --smooth turns its stairs into slopes.",
+        "Puts walls along a mask's outline. --smooth cuts the corners of its steps, which turns stairs into slopes.",
         "mask walls @floor $cave --smooth",
         |act, args| {
             let (mask, work) = (names::mask(act, args.word("MASK"))?, Work::on(act, args.word("LAYER"))?);

@@ -15,7 +15,7 @@ use crate::game::Record;
 use crate::language::Word;
 use crate::{Body, ObjectId, limits};
 
-/// A group and one of its layers: the one that a word names, or else the top one.
+/// A group and one of its layers: the one that a word names, or else the top one that shows.
 pub(super) struct Work {
     pub(super) id: ObjectId,
     pub(super) group: Group,
@@ -35,9 +35,13 @@ impl Work {
         let layer = layer.map(|()| names::any(act, word)).transpose()?.and_then(|(_, layer)| layer);
         let group = act.game().group(id).filter(|group| !group.layers.is_empty()).cloned();
         let group = group.ok_or_else(|| word.wrong("that group is damaged in the game's file"))?;
-        let place =
-            group.layers.iter().position(|own| Some(own.id) == layer).unwrap_or(group.layers.len() - 1);
+        let place = group.layers.iter().position(|own| Some(own.id) == layer).unwrap_or(group.top());
         Ok(Self { id, group, place, is_named: layer.is_some() })
+    }
+
+    pub(super) fn of(act: &Act, id: ObjectId) -> Result<Self> {
+        let name = act.game().objects.get(&id).map(|object| object.name.clone()).unwrap_or_default();
+        Self::on(act, &Word { text: name, span: 0..0, is_quoted: true })
     }
 
     pub(super) fn on_group(act: &Act, word: &Word) -> Result<Self> {

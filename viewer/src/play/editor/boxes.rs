@@ -135,7 +135,7 @@ pub(super) fn weights(play: &mut Play, ui: &mut Ui, id: ObjectId) {
         return;
     };
     let mut rows: Vec<String> = rows.iter().map(|row| row.text(play.game())).chain([String::new()]).collect();
-    ui.set_width(340.0);
+    ui.set_width(super::TOOLBOX + 10.0);
     ui.strong(&name);
     let text = "A square gets the first row whose threshold its value reaches. Empty a row to remove it.";
     ui.add(egui::Label::new(RichText::new(text).color(FAINT)).wrap());
@@ -146,6 +146,9 @@ pub(super) fn weights(play: &mut Play, ui: &mut Ui, id: ObjectId) {
         }
     }
     if is_changed {
+        let least =
+            |row: &str| row.split([':', '=']).next().and_then(|number| number.parse().ok()).unwrap_or(0.0);
+        rows.sort_by(|a, b| f64::total_cmp(&least(b), &least(a)));
         let words: Vec<String> = rows.iter().filter(|row| !row.is_empty()).map(|row| quoted(row)).collect();
         play.command(&format!("weights new {} => {name}", words.join(" ")));
     }

@@ -67,7 +67,7 @@ pub(super) fn target(play: &Play) -> Option<Target> {
         return None;
     };
     let group = play.game().group(*id)?;
-    let layer = only.or(tab.layer).and_then(|layer| group.layer(layer)).or(group.layers.last())?;
+    let layer = only.or(tab.layer).and_then(|layer| group.layer(layer)).or(group.layers.get(group.top()))?;
     Some(Target {
         id: *id,
         layer: layer.id,
@@ -127,14 +127,20 @@ impl Pointer {
     }
 }
 
-/// The whole squares between two points, along the side of a canvas that is nearest to the first.
+/// From corner to corner, or else one square, along the side of a canvas that is nearest to `from`.
 fn exit(canvas: Area, from: DVec2, to: DVec2) -> Segment {
     let (corners, last) = (canvas.rect().corners(), canvas.end - 1);
     let sides = (0..4).map(|side| Segment { from: corners[side], to: corners[(side + 1) % 4] });
     let side = sides.min_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
-    let [first, last] = [from, to].map(|point| Area::of(square(point).clamp(canvas.min, last)));
-    let Rect { min, max } = first.union(last).rect();
-    Segment { from: min, to: max }.map(|end| side.map_or(end, |side| side.nearest(end).round()))
+    let along = |Rect { min, max }| {
+        Segment { from: min, to: max }.map(|end| side.map_or(end, |side| side.nearest(end).round()))
+    };
+    let dragged = along(Rect::between(from, to));
+    if dragged.length() > 0.0 {
+        dragged
+    } else {
+        along(Area::of(square(from).clamp(canvas.min, last)).rect())
+    }
 }
 
 impl Target {

@@ -90,8 +90,8 @@ pub(super) fn show(play: &mut Play, ui: &mut Ui, name: &str, group: &Group) {
         }
         for (label, verb, rest) in [
             ("Turn", "turn", ""),
-            ("Mirror", "flip", ""),
-            ("Flip", "flip", " top-bottom"),
+            ("Flip left-right", "flip", " left-right"),
+            ("Flip top-bottom", "flip", " top-bottom"),
             ("Merge down", "merge", ""),
             ("Delete", "remove", ""),
         ] {

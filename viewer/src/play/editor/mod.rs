@@ -45,7 +45,7 @@ struct Tab {
     found: Option<Found>,
     view: Framing,
     tools: Tools,
-    /// In a group's tab, the layer that is painted on. By default it is the top one.
+    /// In a group's tab, the layer that is painted on. By default it is the top one that shows.
     layer: Option<u32>,
 }
 
@@ -233,9 +233,11 @@ impl Play {
                 ui.set_max_width(420.0);
                 ui.add(egui::Label::new(crate::panels::sentence(&reason)).wrap());
             }),
-            Some(Subject::Weights(id)) => centred(ui, "weights", |ui| {
-                panels::scrolling(ui, height * 0.6, |ui| boxes::weights(self, ui, id))
-            }),
+            Some(Subject::Weights(id)) => {
+                panel(ui, "weights", Align2::LEFT_TOP, vec2(0.0, panels::BAR), |ui| {
+                    panels::scrolling(ui, height, |ui| boxes::weights(self, ui, id))
+                })
+            }
             Some(subject) => {
                 if let Subject::Ground(_, built) = &subject {
                     panel(ui, "toolbox", Align2::LEFT_TOP, vec2(0.0, panels::BAR), |ui| {

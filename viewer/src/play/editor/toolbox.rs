@@ -134,8 +134,10 @@ fn choice(ui: &mut Ui, chosen: &mut &'static str, kinds: &[&'static str]) {
 
 fn number<T: egui::emath::Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: [T; 2], speed: f64) {
     let label = ui.label(name);
-    ui.add(DragValue::new(value).range(range[0]..=range[1]).speed(speed).max_decimals(1))
-        .labelled_by(label.id);
+    ui.add(
+        DragValue::new(value).range(range[0]..=range[1]).speed(speed).max_decimals(usize::from(!T::INTEGRAL)),
+    )
+    .labelled_by(label.id);
 }
 
 /// What the tool in hand does, and its settings.

@@ -27,7 +27,7 @@ pub(super) enum Way {
 
 /// Each with its label, its key and its help.
 pub(super) const WAYS: [(Way, &str, Key, &str); 3] = [
-    (Way::Brush, "Brush", Key::B, "Click or drag to paint.\nCommand: cell paint"),
+    (Way::Brush, "Brush", Key::B, "Click or drag.\nCommand: cell paint"),
     (Way::Rectangle, "Rect", Key::R, "Drag from corner to corner.\nCommand: cell rect"),
     (Way::Fill, "Fill", Key::F, "Click a patch of one terrain. Walls stop the fill.\nCommand: cell flood"),
 ];

@@ -42,7 +42,7 @@ pub(in crate::play) fn drop_down<T: Copy + PartialEq>(
 ) -> Option<T> {
     let (mut chosen, shown) = (current, choices.iter().find(|choice| choice.0 == current));
     ui.horizontal(|ui| {
-        let (label, list) = (label(ui, name), egui::ComboBox::from_id_salt(name).height(320.0).truncate());
+        let (label, list) = (label(ui, name), egui::ComboBox::from_id_salt(name).height(480.0).truncate());
         let list = list.selected_text(shown.map_or("", |choice| choice.1.as_ref())).show_ui(ui, |ui| {
             choices
                 .iter()

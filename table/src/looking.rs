@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use farscroll_world::{
-Area, Segment, Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery, Spill,
-    Vision, is_dark,
+    Area, Block, BlockKey, Door, DoorKind, DoorState, Eye, FixtureId, Lamp, Light, Mask, Rect, Scenery,
+    Segment, Spill, Vision, is_dark,
 };
 use glam::DVec2;
 
@@ -82,25 +82,27 @@ pub trait Knowledge {
 
     fn eye_of(&mut self, id: TokenId, poses: &Poses) -> Result<Eye> {
         let &Token { map, at, sight, darkvision, .. } = &self.game().tokens[&id];
-let at = poses.get(&id).copied().unwrap_or(at);
-let sight = if self.is_buried(map, at)? { sight.min(BURIED_SIGHT) } else { sight };
+        let at = poses.get(&id).copied().unwrap_or(at);
+        let sight = if self.is_buried(map, at)? { sight.min(BURIED_SIGHT) } else { sight };
         self.eye(map, at, sight, darkvision)
     }
 
-/// Whether a point is within a group's rock, where an edit may leave a token. Rock has walls only round its edge,
-/// so from there one would see them all.
-fn is_buried(&mut self, map: MapId, at: DVec2) -> Result<bool> {
-    let (scenery, near) = (self.scenery(map)?, Area::of(at.floor().as_ivec2()).grown(1));
-    let Some(squares) = scenery.land().built().map(|built| built.squares(near)).filter(|all| all[4].is_filled()) else {
-        return Ok(false);
-    };
-    for (floor, _) in near.squares().zip(squares).filter(|(_, square)| !square.is_filled()) {
-        if !scenery.stops(Segment { from: at, to: floor.as_dvec2() + 0.5 })? {
+    /// Whether a point is within a group's rock, where an edit may leave a token. Rock has walls only round its edge,
+    /// so from there one would see them all.
+    fn is_buried(&mut self, map: MapId, at: DVec2) -> Result<bool> {
+        let (scenery, near) = (self.scenery(map)?, Area::of(at.floor().as_ivec2()).grown(1));
+        let Some(squares) =
+            scenery.land().built().map(|built| built.squares(near)).filter(|all| all[4].is_filled())
+        else {
             return Ok(false);
+        };
+        for (floor, _) in near.squares().zip(squares).filter(|(_, square)| !square.is_filled()) {
+            if !scenery.stops(Segment { from: at, to: floor.as_dvec2() + 0.5 })? {
+                return Ok(false);
+            }
         }
+        Ok(true)
     }
-    Ok(true)
-}
 
     /// Those of the tokens whose sight players share.
     fn eyes(&mut self, map: MapId, audience: Audience, poses: &Poses) -> Result<Vec<Eye>> {

@@ -108,11 +108,9 @@ fn filled(mut word: Word, arguments: &[&Word], depth: u32) -> Result<Word> {
             Some((place, default, after)) => match arguments.get(place).map(|given| &*given.text).or(default)
             {
                 Some(value) => (value, after),
-                None => refuse!(
-                    "this script needs argument {}, and was given {}",
-                    place + 1,
-                    arguments.len()
-                ),
+                None => {
+                    refuse!("this script needs argument {}, and was given {}", place + 1, arguments.len())
+                }
             },
             None => ("{", after),
         };

@@ -2,17 +2,25 @@
 
 use farscroll_world::{Area, Door, DoorKind, DoorState, Fixture, FixtureId, Kind, Paint, Placeable, Rect};
 
-use super::work::Work;
 use super::placing;
+use super::work::Work;
 use crate::act::Act;
 use crate::commands::revisions;
 use crate::error::Result;
 use crate::game::Record;
 
 /// Returns whether the change is now made. Opening and shutting are not the group's business.
-pub(in crate::commands) fn write_through(act: &mut Act, id: FixtureId, old: &Door, new: &Door) -> Result<bool> {
-    let is_swing = old.kind == new.kind && (new.state == DoorState::Open || old.state == DoorState::Open && new.state == DoorState::Closed);
-    let Some(group) = act.board()?.group.filter(|_| !is_swing && id.placement.is_some()) else { return Ok(false) };
+pub(in crate::commands) fn write_through(
+    act: &mut Act,
+    id: FixtureId,
+    old: &Door,
+    new: &Door,
+) -> Result<bool> {
+    let is_swing = old.kind == new.kind
+        && (new.state == DoorState::Open || old.state == DoorState::Open && new.state == DoorState::Closed);
+    let Some(group) = act.board()?.group.filter(|_| !is_swing && id.placement.is_some()) else {
+        return Ok(false);
+    };
     let (mut work, map, built) = (Work::of(act, group)?, act.map()?, act.table.built(group, None)?);
     let state = if new.state == DoorState::Open { DoorState::Closed } else { new.state };
     let is_it = |thing: &Placeable| matches!(thing, Placeable::Fixture(Fixture::Door(door)) if door.segment() == new.segment());
@@ -28,11 +36,16 @@ pub(in crate::commands) fn write_through(act: &mut Act, id: FixtureId, old: &Doo
         let block = act.game().cells.get(&(group, layer.id, farscroll_world::CellBlock::key_of(own).into()));
         !layer.hidden && block.is_some_and(|block| block.get(own).has_door())
     };
-    let painting = work.group.layers.iter().rposition(has_door).zip(Kind::built_in().find(|&(_, name)| name == painted));
-    match (built.placeables(Rect::about(middle, 0.01)).into_iter().find(|(.., thing)| is_it(thing)), painting) {
-        (Some((layer, number, _)), _) => {
-            placing::put(act, &work, (layer, number), Some(Placeable::Fixture(Fixture::Door(Door { state, ..*new }))))?
-        }
+    let painting =
+        work.group.layers.iter().rposition(has_door).zip(Kind::built_in().find(|&(_, name)| name == painted));
+    match (built.placeables(Rect::about(middle, 0.01)).into_iter().find(|(.., thing)| is_it(thing)), painting)
+    {
+        (Some((layer, number, _)), _) => placing::put(
+            act,
+            &work,
+            (layer, number),
+            Some(Placeable::Fixture(Fixture::Door(Door { state, ..*new }))),
+        )?,
         (None, Some((place, (kind, _)))) => {
             work.place = place;
             work.paint(act, [Area::of(square)], |_, square| Paint::of(kind).on(square))?

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use farscroll_world::{
-    Area, Chunk, Content, Door, DoorState, Fixture, Wall, without, Group, GroupLayer, Land, Layout, PAINTED_PX_PER_SQUARE, Pack, Placeable,
-    Placement, Scale, Scenery, Thing, limits::ART_SIDE, rejoined,
+    Area, Chunk, Content, Door, DoorState, Fixture, Group, GroupLayer, Land, Layout, PAINTED_PX_PER_SQUARE,
+    Pack, Placeable, Placement, Scale, Scenery, Thing, Wall, limits::ART_SIDE, rejoined, without,
 };
 use serde_json::{Value, json};
 
@@ -133,17 +133,21 @@ fn fixtures_of(scenery: &mut Scenery, canvas: Area) -> Result<Vec<Fixture>> {
     }
     let lights = scenery.lights(area)?.into_iter().map(|(id, light)| (id, Fixture::Light(light)));
     let all = scenery.walls_and_doors(area)?.into_iter().chain(lights);
-let all = all.filter(|(id, _)| id.placement.is_none_or(|site| !painted.contains(&site)));
-// An exit that a labyrinth closed off for want of a neighbour may have one in its next place.
-let blocked = land.within(area)?.iter().map(|tile| land.blockages(tile)).collect::<Result<Vec<_>, _>>()?.concat();
-let blocked: Vec<_> = blocked.into_iter().filter(|&line| canvas.side_along(line).is_some()).collect();
-let opened = |(_, fixture)| match fixture {
-  Fixture::Wall(wall) if canvas.side_along(wall.segment()).is_some() => {
-     without(wall.segment(), blocked.iter().copied()).into_iter().map(|part| Fixture::Wall(Wall { from: part.from, to: part.to, ..wall })).collect()
-  }
-  other => vec![other],
-};
-Ok(all.flat_map(opened).collect())
+    let all = all.filter(|(id, _)| id.placement.is_none_or(|site| !painted.contains(&site)));
+    // An exit that a labyrinth closed off for want of a neighbour may have one in its next place.
+    let blocked =
+        land.within(area)?.iter().map(|tile| land.blockages(tile)).collect::<Result<Vec<_>, _>>()?.concat();
+    let blocked: Vec<_> = blocked.into_iter().filter(|&line| canvas.side_along(line).is_some()).collect();
+    let opened = |(_, fixture)| match fixture {
+        Fixture::Wall(wall) if canvas.side_along(wall.segment()).is_some() => {
+            without(wall.segment(), blocked.iter().copied())
+                .into_iter()
+                .map(|part| Fixture::Wall(Wall { from: part.from, to: part.to, ..wall }))
+                .collect()
+        }
+        other => vec![other],
+    };
+    Ok(all.flat_map(opened).collect())
 }
 
 struct Taking<'a> {

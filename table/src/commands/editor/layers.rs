@@ -123,11 +123,11 @@ fn reorient(act: &mut Act, args: &Args, change: impl FnOnce(Orientation) -> Orie
     let mut work = Work::on(act, args.word("LAYER"))?;
     let (bounds, way) =
         (work.layer().bounds(&work.content(act), work.group.canvas), change(work.layer().orientation));
-let is_quarter = (way.matrix().x_axis.x == 0.0) != (work.layer().orientation.matrix().x_axis.x == 0.0);
-match work.layer().terrain != Kind::NONE && (is_quarter || args.has("90|180|270")) {
- true => work.layer_mut().turn_within(way, bounds),
- false => work.layer_mut().reorient(way, bounds),
-}
+    let is_quarter = (way.matrix().x_axis.x == 0.0) != (work.layer().orientation.matrix().x_axis.x == 0.0);
+    match work.layer().terrain != Kind::NONE && (is_quarter || args.has("90|180|270")) {
+        true => work.layer_mut().turn_within(way, bounds),
+        false => work.layer_mut().reorient(way, bounds),
+    }
     work.save(act, None)
 }
 

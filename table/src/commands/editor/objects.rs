@@ -50,9 +50,11 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
         |act, args| {
             check_room("rows", args.all("ROW").count(), limits::WEIGHTS)?;
             let rows: Vec<Weight> = args.all("ROW").map(|word| row(act, word)).collect::<Result<_>>()?;
-if let Some((_, word)) = rows.array_windows().zip(args.all("ROW").skip(1)).find(|([a, b], _)| b.least >= a.least) {
- return Err(word.wrong("no square would get this row, since the one before takes them all; give the highest first"));
-}
+            if let Some((_, word)) =
+                rows.array_windows().zip(args.all("ROW").skip(1)).find(|([a, b], _)| b.least >= a.least)
+            {
+                return Err(word.wrong("no square would get this row, since the one before takes them all; give the highest first"));
+            }
             let id = Outcome::new(act, args.word(ARROW), '%')?.give(act, Body::Weights(rows))?;
             Ok(summary(act.game(), id, None))
         },
@@ -167,11 +169,11 @@ fn row(act: &Act, word: &Word) -> Result<Weight> {
         word.text.split_once([':', '=']).ok_or_else(|| word.expected("a row such as 0.5:earth"))?;
     let kinds =
         kinds.split('+').map(part).filter(|kind| !kind.is("empty")).map(|kind| names::kind(act, &kind));
-let kinds: Vec<Kind> = kinds.collect::<Result<_>>()?;
-match Slot::ALL.into_iter().find(|&slot| kinds.iter().filter(|kind| kind.slot() == slot).count() > 1) {
- Some(slot) => Err(word.wrong(format!("a square has only one {}", slot.name()))),
- None => Ok(Weight { least: names::share(&part(least))?, kinds }),
-}
+    let kinds: Vec<Kind> = kinds.collect::<Result<_>>()?;
+    match Slot::ALL.into_iter().find(|&slot| kinds.iter().filter(|kind| kind.slot() == slot).count() > 1) {
+        Some(slot) => Err(word.wrong(format!("a square has only one {}", slot.name()))),
+        None => Ok(Weight { least: names::share(&part(least))?, kinds }),
+    }
 }
 
 impl Weight {

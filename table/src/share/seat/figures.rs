@@ -105,10 +105,14 @@ impl Figures {
         for id in ids {
             let Some(mut token) = telling.table.game.tokens.get(&id).cloned() else { continue };
             let is_open = token.is_open_to(audience);
-// A client has only the walls, and cannot tell which side of one is rock.
-if is_open && who != Person::Gm && telling.table.game.maps[&token.map].group.is_some() && telling.table.is_buried(token.map, token.at).unwrap_or(true) {
-    token.sight = token.sight.min(crate::looking::BURIED_SIGHT);
-}
+            // A client has only the walls, and cannot tell which side of one is rock.
+            if is_open
+                && who != Person::Gm
+                && telling.table.game.maps[&token.map].group.is_some()
+                && telling.table.is_buried(token.map, token.at).unwrap_or(true)
+            {
+                token.sight = token.sight.min(crate::looking::BURIED_SIGHT);
+            }
             let is_seen = match &mut outlook {
                 _ if is_open => {
                     let walks = happening.walks().filter(|walk| walk.token == id);

@@ -435,3 +435,28 @@ fn a_group_is_described_and_exported_with_its_notes() {
     assert!(desk.farscroll("export game.fsgame -o scene.json").output().unwrap().status.success());
     assert!(std::fs::read_to_string(desk.path("scene.json")).unwrap().contains("Hollow"));
 }
+
+#[test]
+fn a_tile_that_is_touched_up_is_what_it_would_be_if_painted_afresh() {
+    let (mut party, mut dice) = (keep(), fastrand::Rng::with_seed(3));
+    party.ok("group expand $g 1500x11 --at -3,0");
+    let id = party.table.game().find("$g").unwrap().0;
+    for _ in 0..60 {
+        let line = any_edit(&mut dice);
+        _ = (!line.starts_with("group")).then(|| party.table.run(Person::Gm, &line));
+        let built = party.table.built(id, None).unwrap();
+        for level in [3, 6, 9] {
+            let key = farscroll_world::TileKey { art: farscroll_world::ArtId(0), level, x: 0, y: 0 };
+            let (tile, fresh) = (built.tile(key).unwrap(), built.picture(key).unwrap());
+            let padded =
+                image::RgbaImage::from_raw(tile.size.x + 2, tile.size.y + 2, tile.texels.into_flattened())
+                    .unwrap();
+            let inner = |x: u32, y: u32| fresh[(x.clamp(1, tile.size.x) - 1, y.clamp(1, tile.size.y) - 1)];
+            assert!(
+                worst_difference(&padded, &image::RgbaImage::from_fn(padded.width(), padded.height(), inner))
+                    <= 1,
+                "{line}, level {level}"
+            );
+        }
+    }
+}

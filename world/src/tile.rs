@@ -16,6 +16,7 @@ use crate::error::require;
 pub const GUTTER: u32 = 1;
 
 /// Premultiplied RGBA, with a gutter all round.
+#[derive(Clone)]
 pub struct TileImage {
     /// Without the gutter.
     pub size: UVec2,
@@ -34,6 +35,18 @@ impl TileImage {
         texels.as_flattened_mut()[..picture.len()].copy_from_slice(&picture);
         spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
         Self { size, opaque: true, texels }
+    }
+
+    /// The gutter is left to repeat the edge, as it does when a tile is made.
+    pub(crate) fn paste(&mut self, part: &image::RgbaImage, at: glam::IVec2) {
+        let (size, at) = (self.size.as_usizevec2() + 2, at.as_usizevec2() + 1);
+        let rows = part.as_chunks().0.chunks_exact(part.width() as usize);
+        for (row, new) in self.texels.chunks_exact_mut(size.x).skip(at.y).zip(rows) {
+            row[at.x..][..new.len()].copy_from_slice(new);
+            (row[0], row[size.x - 1]) = (row[1], row[size.x - 2]);
+        }
+        self.texels.copy_within(size.x..2 * size.x, 0);
+        self.texels.copy_within((size.y - 2) * size.x..(size.y - 1) * size.x, (size.y - 1) * size.x);
     }
 
     /// Decodes a tile's file, which must be of the given size.

@@ -42,6 +42,8 @@ pub struct Built {
     state: RwLock<State>,
     furnished: Mutex<Memo<[i32; 2], Arc<[Fixture]>>>,
     pub(super) tiles: Mutex<Memo<(u32, TileKey), Arc<TileImage>>>,
+    /// Its own tiles, each with the age that it shows.
+    pub(super) painted: Mutex<Memo<TileKey, (u32, Arc<TileImage>)>>,
 }
 
 #[derive(Default)]
@@ -89,6 +91,7 @@ impl Built {
             heat: None,
             state: state.into(),
             furnished,
+            painted: Memo::new(BUDGET).into(),
             tiles,
         }
     }
@@ -245,6 +248,18 @@ impl Built {
     pub fn last_change(&self, area: Rect) -> u32 {
         let state = self.state();
         state.age - state.changes.iter().rev().take_while(|changed| !changed.touches(area)).count() as u32
+    }
+
+    /// What has changed of an area since some age, unless that is too long ago to tell.
+    pub(super) fn changed_since(&self, age: u32, area: Rect) -> Option<Area> {
+        let state = self.state();
+        let since = state.changes.range(state.changes.len().checked_sub((state.age - age) as usize)?..);
+        Some(
+            since
+                .filter_map(|changed| changed.overlap(area))
+                .map(Area::around)
+                .fold(Area::default(), Area::union),
+        )
     }
 
     /// Where a tile of its art lies.

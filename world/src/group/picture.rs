@@ -51,6 +51,15 @@ fn sample(texels: &[[u8; 4]], size: IVec2, at: DVec2) -> [u8; 4] {
     mix(upper, lower, share.y).to_le_bytes()
 }
 
+/// The squares to a pixel, or 1 if that is less.
+fn step_of(level: u32) -> i32 {
+    1 << level.saturating_sub(PAINTED_PX_PER_SQUARE.ilog2())
+}
+
+fn pixels_of(squares: IVec2, level: u32) -> IVec2 {
+    (squares * PAINTED_PX_PER_SQUARE as i32 + (1 << level) - 1) >> level
+}
+
 impl Sheet {
     fn point(&self, pixel: IVec2) -> DVec2 {
         self.corner.as_dvec2() + (pixel.as_dvec2() + 0.5) / self.zoom
@@ -182,13 +191,11 @@ impl Built {
         Ok(())
     }
 
-    /// With the layers that are opaque, and perhaps one that is not.
-    fn paint(&self, key: TileKey, also: Option<u32>) -> Result<Sheet, Error> {
-        let (size, zoom) = (
-            self.art().tile_size(key).as_ivec2(),
-            f64::from(PAINTED_PX_PER_SQUARE) / f64::from(1 << key.level),
-        );
-        let (area, step) = (Area::around(self.tile_area(key)), (1.0 / zoom).max(1.0) as i32);
+    /// With the layers that are opaque, and perhaps one that is not. `area` starts on a pixel of the level.
+    fn paint(&self, level: u32, area: Area, also: Option<u32>) -> Result<Sheet, Error> {
+        let (size, zoom) =
+            (pixels_of(area.size(), level), f64::from(PAINTED_PX_PER_SQUARE) / f64::from(1 << level));
+        let step = step_of(level);
         let held = if step > 1 {
             Area::new(area.min, size * step)
         } else {
@@ -225,23 +232,25 @@ impl Built {
             let within = sheet.pixels(extent.rect());
             self.stamp(&mut sheet, number, stamp, within)?;
         }
-        if (key.level as usize) < LEVELS {
+        if (level as usize) < LEVELS {
             Grid::of(held, self.canvas, sheet.squares.clone()).paint(
                 area,
-                key.level as usize,
+                level as usize,
                 &self.kit.skins,
                 &mut sheet.texels,
             );
         } else {
-            let mut last = (Kind::NONE, [0; 4]);
+            let mut colours = rustc_hash::FxHashMap::default();
             for pixel in lattice(IVec2::ZERO, size) {
                 let terrain = sheet.squares[sheet.place(pixel)].terrain();
-                last = if terrain == last.0 { last } else { (terrain, terrain.colour(&self.kit.skins)) };
-                (terrain != Kind::NONE).then(|| *sheet.texel(pixel) = last.1);
+                if terrain != Kind::NONE {
+                    *sheet.texel(pixel) =
+                        *colours.entry(terrain).or_insert_with(|| terrain.colour(&self.kit.skins));
+                }
             }
         }
         let things =
-            (key.level <= LAST_DETAILED).then(|| self.placeables(area.grown(1).rect())).into_iter().flatten();
+            (level <= LAST_DETAILED).then(|| self.placeables(area.grown(1).rect())).into_iter().flatten();
         let things: Vec<Placeable> =
             things.filter(|(layer, ..)| layers.contains(layer)).map(|(.., thing)| thing).collect();
         for thing in &things {
@@ -263,12 +272,14 @@ impl Built {
 
     /// A tile of [`Self::art`]. It is opaque.
     pub fn picture(&self, key: TileKey) -> Result<RgbaImage, Error> {
-        let size = self.art().tile_size(key);
+        self.region(key.level, Area::around(self.tile_area(key)))
+    }
+
+    fn region(&self, level: u32, area: Area) -> Result<RgbaImage, Error> {
+        let size = pixels_of(area.size(), level).as_uvec2();
         if let Some(stencil) = &self.heat {
-            let (corner, squares_per_pixel) =
-                (self.tile_area(key).min, f64::from(1 << key.level) / f64::from(PAINTED_PX_PER_SQUARE));
             let square = |x: u32, y: u32| {
-                (corner + UVec2::new(x, y).as_dvec2() * squares_per_pixel).floor().as_ivec2()
+                area.min + (UVec2::new(x, y) << level >> PAINTED_PX_PER_SQUARE.ilog2()).as_ivec2()
             };
             return Ok(RgbaImage::from_fn(size.x, size.y, |x, y| {
                 Stencil::heat(stencil.get(square(x, y))).into()
@@ -280,13 +291,13 @@ impl Built {
             .iter()
             .map(|(layer, ..)| (layer.id, layer.opacity))
             .collect();
-        let mut texels = self.paint(key, None)?.texels;
+        let mut texels = self.paint(level, area, None)?.texels;
         let plain = if veils.is_empty() { Vec::new() } else { texels.clone() };
         for (layer, opacity) in veils {
             for ((texel, _), with) in texels
                 .iter_mut()
                 .zip(&plain)
-                .zip(self.paint(key, Some(layer))?.texels)
+                .zip(self.paint(level, area, Some(layer))?.texels)
                 .filter(|((_, plain), with)| *plain != with)
             {
                 *texel = std::array::from_fn(|c| {
@@ -299,8 +310,32 @@ impl Built {
         Ok(RgbaImage::from_raw(size.x, size.y, texels.into_flattened()).unwrap_or_default())
     }
 
+    /// As [`Self::picture`]. Of one that was lately made, only the part that has changed is painted again.
     pub fn tile(&self, key: TileKey) -> Result<TileImage, Error> {
-        self.picture(key).map(TileImage::of_opaque)
+        let painted = || self.painted.lock().unwrap_or_else(PoisonError::into_inner);
+        let (old, age, whole) =
+            (painted().get(key, || Err(())).ok(), self.age(), Area::around(self.tile_area(key)));
+        let tile = match old.and_then(|(since, tile)| Some((self.changed_since(since, whole.rect())?, tile)))
+        {
+            Some((changed, old)) => {
+                let (mut tile, step) = (TileImage::clone(&old), step_of(key.level));
+                let [min, end] = [changed.min, changed.end + step - 1]
+                    .map(|at| whole.min + (at - whole.min) / step * step);
+                if let Some(part) = (Area { min, end }).overlap(whole).filter(|_| changed.count() > 0) {
+                    tile.paste(&self.region(key.level, part)?, pixels_of(part.min - whole.min, key.level));
+                }
+                tile
+            }
+            None => TileImage::of_opaque(self.picture(key)?),
+        };
+        // A mask is built afresh for each change.
+        if self.heat.is_none() {
+            let mut painted = painted();
+            painted.kept.remove(key);
+            _ = painted
+                .get(key, || Ok::<_, ()>(((age, Arc::new(tile.clone())), TileImage::bytes_for(tile.size))));
+        }
+        Ok(tile)
     }
 
     /// How bright each square is drawn.

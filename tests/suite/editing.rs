@@ -445,6 +445,14 @@ fn a_tile_that_is_touched_up_is_what_it_would_be_if_painted_afresh() {
         let line = any_edit(&mut dice);
         _ = (!line.starts_with("group")).then(|| party.table.run(Person::Gm, &line));
         let built = party.table.built(id, None).unwrap();
+        let (game, canvas) = (party.table.game(), built.canvas());
+        for layer in &game.group(id).unwrap().layers {
+            assert_eq!(
+                built.bounds_of(layer.id),
+                layer.bounds(&game.content(id, layer.id), canvas),
+                "{line}"
+            );
+        }
         for level in [3, 6, 9] {
             let key = farscroll_world::TileKey { art: farscroll_world::ArtId(0), level, x: 0, y: 0 };
             let (tile, fresh) = (built.tile(key).unwrap(), built.picture(key).unwrap());

@@ -50,6 +50,8 @@ pub struct Built {
 pub(super) struct State {
     layers: Vec<GroupLayer>,
     contents: FxHashMap<u32, (Content, RTree<Entry<u32>>)>,
+    /// Of the layers for which they are known.
+    bounds: FxHashMap<u32, Area>,
     /// The ground that each of the last changes spoiled, and the count of them all.
     changes: VecDeque<Rect>,
     age: u32,
@@ -157,16 +159,19 @@ impl Built {
         let is_alike = looks(&state.layers) == looks(layers);
         layers.iter().for_each(|layer| _ = state.contents.entry(layer.id).or_default());
         state.layers = layers.to_vec();
+        state.bounds.clear();
         (!is_alike).then(|| self.spoil(state, self.canvas.rect()))
     }
 
     pub fn set_block(&self, layer: u32, key: IVec2, block: Option<CellBlock>) -> Option<Rect> {
         let state = &mut *self.state_mut();
         let old = state.contents.entry(layer).or_default().0.set_block(key, block.clone());
-        let shown = state.layers.iter().find(|own| own.id == layer && self.shows(own))?;
+        let own = state.layers.iter().find(|own| own.id == layer)?;
         let changed =
             Some(CellBlock::difference(key, old.as_ref(), block.as_ref())).filter(|area| area.count() > 0)?;
-        let changed = changed.transformed(&shown.world_from_layer()).rect();
+        let changed = changed.transformed(&own.world_from_layer());
+        state.bounds.retain(|&id, bounds| id != layer || bounds.union(changed.grown(1)) == *bounds);
+        let changed = self.shows(own).then_some(changed.rect())?;
         // What it now hides or shows may reach further.
         let beneath = state
             .layers
@@ -186,6 +191,7 @@ impl Built {
         let state = &mut *self.state_mut();
         let (content, tree) = state.contents.entry(layer).or_default();
         let old = content.placeables.remove(&id);
+        state.bounds.remove(&layer);
         old.as_ref().map(|old| tree.remove(&entry(old.bounds(), id)));
         thing.iter().for_each(|new| tree.insert(entry(new.bounds(), id)));
         content.placeables.extend(thing.clone().map(|thing| (id, thing)));
@@ -234,9 +240,13 @@ impl Built {
 
     /// As [`GroupLayer::bounds`].
     pub fn bounds_of(&self, layer: u32) -> Area {
-        let state = self.state();
-        let found = state.layers.iter().find(|own| own.id == layer).zip(state.contents.get(&layer));
-        found.map(|(own, (content, _))| own.bounds(content, self.canvas)).unwrap_or_default()
+        let State { layers, contents, bounds, .. } = &mut *self.state_mut();
+        let found = layers.iter().find(|own| own.id == layer).zip(contents.get(&layer));
+        found
+            .map(|(own, (content, _))| {
+                *bounds.entry(layer).or_insert_with(|| own.bounds(content, self.canvas))
+            })
+            .unwrap_or_default()
     }
 
     /// A number that rises with each change.

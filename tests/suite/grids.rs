@@ -8,7 +8,10 @@ use crate::support::*;
 
 /// Lines one and a half pixels wide, laid over a painting at some opacity.
 pub fn gridded(size: [u32; 2], pitch: f64, crossing: DVec2, ink: u8, opacity: f64) -> RgbImage {
-    let mut picture = painting(size[0], size[1]);
+    lined(painting(size[0], size[1]), pitch, crossing, ink, opacity)
+}
+
+fn lined(mut picture: RgbImage, pitch: f64, crossing: DVec2, ink: u8, opacity: f64) -> RgbImage {
     for (x, y, pixel) in picture.enumerate_pixels_mut() {
         let off = ((dvec2(x.into(), y.into()) + 0.5 - crossing + pitch / 2.0)
             .rem_euclid(DVec2::splat(pitch))
@@ -51,6 +54,19 @@ fn lines_on_plain_paper_give_their_own_pitch_and_not_a_part_of_it() {
             desk.chunk(&desk.save("paper.png", &paper), &Options::default()).map().px_per_square(),
             Some(pitch.into())
         );
+    }
+}
+
+#[test]
+fn planks_on_a_map_that_is_mostly_black_are_not_taken_for_lines() {
+    let Some(corpus) = corpus() else { return };
+    let (desk, inn) =
+        (Desk::new(), image::open(corpus.join("foundry/orbs-bad-maps/maps/bm_orb_tavern_4.jpg")).unwrap());
+    for (pitch, crossing) in [(156.45, dvec2(23.3, 53.7)), (92.13, dvec2(59.0, 24.0))] {
+        let picture = lined(inn.to_rgb8(), pitch, crossing, 0, 0.4);
+        let found =
+            desk.chunk(&desk.save("inn.png", &picture), &Options::default()).map().px_per_square().unwrap();
+        assert!((found / pitch - 1.0).abs() < 1e-3, "{pitch}: {found}");
     }
 }
 

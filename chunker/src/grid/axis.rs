@@ -134,6 +134,12 @@ impl Axis {
         let flat = 0.1f32.max(0.08 * comb.strength);
         for (number, band) in self.bands.iter().enumerate() {
             for &at in places.iter().skip(number % step).step_by(step) {
+                // On a map that is mostly blank, the usual ridge is none at all, and any plank would pass for a line.
+                let aside = [-0.4, -0.3, -0.2, 0.2, 0.3, 0.4, 0.5]
+                    .map(|share| (at as f64 + share * comb.pitch) as usize);
+                let mut nearby = aside.map(|at| ridge(band, at.min(band.len() - 1), comb.reach).abs());
+                nearby.sort_by(f32::total_cmp);
+                let noise = if comb.pitch < 16.0 { noise } else { noise.max(0.4 * nearby[3]) };
                 let has_line = |at: usize| at < band.len() && comb.sign * ridge(band, at, comb.reach) > noise;
                 let (shows, apart) = (has_line(at), comb.pitch.round() as usize);
                 // On plain paper, every other place of half the true pitch is blank.

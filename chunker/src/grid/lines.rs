@@ -28,6 +28,9 @@ const FAINT: f32 = 2.0;
 /// Shares that differ by less are as good as each other.
 const COVER_SLACK: f64 = 0.035;
 
+/// In the fit, the proposed pitch counts for as much as a row of eight lines, so that a few cannot pull it far.
+const PROPOSAL_WEIGHT: f64 = 42.0;
+
 /// In pixels of the picture as it is stored.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lines {
@@ -125,7 +128,7 @@ impl Steps {
             .collect();
         let combs = choose(&judged).filter(|[x, _]| x.pitch >= FINEST - 0.1)?;
         let fits = [0, 1].map(|axis| axes[axis].fit(&combs[axis]));
-        Some(settle(fits, self.size.as_dvec2()))
+        Some(settle(fits, combs[0].pitch, self.size.as_dvec2()))
     }
 }
 
@@ -135,13 +138,17 @@ fn choose(judged: &[(f64, [Comb; 2])]) -> Option<[Comb; 2]> {
     let covered = judged
         .iter()
         .map(|&(cover, [x, y])| (cover, x.strength.min(y.strength), [x, y]))
-        .filter(|&(cover, ..)| cover >= LEAST_COVER);
+        .filter(|&(cover, ..)| cover >= LEAST_COVER - 2.0 * COVER_SLACK);
     let (best, strongest) = covered
         .clone()
         .fold((0.0, 0.0), |most, (cover, strength, _)| (cover.max(most.0), strength.max(most.1)));
     let is_good = |&(cover, strength, _): &(f64, f32, _)| match strength < FAINT {
-        true => best >= LEAST_COVER + 2.0 * COVER_SLACK && strength >= 0.2 * strongest,
-        false => cover >= best - 2.0 * COVER_SLACK && strength >= 0.5 * strongest,
+        true => {
+            best >= LEAST_COVER + 2.0 * COVER_SLACK
+                && cover >= LEAST_COVER.min(best - 4.0 * COVER_SLACK)
+                && strength >= 0.2 * strongest
+        }
+        false => cover >= LEAST_COVER.max(best - 2.0 * COVER_SLACK) && strength >= 0.5 * strongest,
     };
     covered.clone().find(is_good).map(|(.., combs)| combs)
 }
@@ -171,23 +178,20 @@ fn propose(axes: &[Axis; 2], largest: f64) -> Option<f64> {
 
 /// One pitch through both axes' lines, by least squares. It is rounded if that moves no line by half a pixel, and
 /// so is a crossing at the picture's corner.
-fn settle(mut lines: [Vec<DVec2>; 2], size: DVec2) -> Lines {
+fn settle(mut lines: [Vec<DVec2>; 2], proposed: f64, size: DVec2) -> Lines {
     let mean = |points: &[DVec2]| points.iter().sum::<DVec2>() / points.len().max(1) as f64;
-    let mut pitch = 0.0;
-    for round in 0..2 {
-        let centred = lines
-            .iter()
-            .flat_map(|points| std::iter::repeat(mean(points)).zip(points).map(|(mean, point)| point - mean));
-        let sums: DVec2 = centred.map(|point| point * point.x).sum();
-        pitch = sums.y / sums.x.max(1e-9);
-        for points in lines.iter_mut().filter(|_| round == 0) {
-            // A wall beside a line pulls it aside.
-            let middle = mean(points);
-            let miss = |point: &DVec2| ((point.y - middle.y) - (point.x - middle.x) * pitch).abs() as f32;
-            let most = 2.5 * median(points.iter().map(miss).collect()) + 0.05;
-            points.retain(|point| miss(point) <= most);
-        }
+    for points in &mut lines {
+        // A wall beside a line pulls it aside.
+        let offset = |point: &DVec2| (point.y - point.x * proposed) as f32;
+        let usual = median(points.iter().map(offset).collect());
+        let most = 2.5 * median(points.iter().map(|point| (offset(point) - usual).abs()).collect()) + 0.05;
+        points.retain(|point| (offset(point) - usual).abs() <= most);
     }
+    let centred = lines
+        .iter()
+        .flat_map(|points| std::iter::repeat(mean(points)).zip(points).map(|(mean, point)| point - mean));
+    let sums: DVec2 = centred.map(|point| point * point.x).sum();
+    let pitch = (sums.y + PROPOSAL_WEIGHT * proposed) / (sums.x + PROPOSAL_WEIGHT);
     let squares = size.max_element() / pitch;
     let round = [pitch.round(), size.max_element() / squares.round()];
     // Few lines place a pitch less well, and a picture of whole squares is likelier than one a pixel short of that.

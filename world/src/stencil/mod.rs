@@ -122,8 +122,12 @@ impl Stencil {
 
     pub fn combined(&self, other: &Self, how: Algebra) -> Self {
         Self::from_bands(how.area(self.area, other.area), |band, values| {
-            self.along(band, values, <[u16]>::copy_from_slice);
-            other.along(band, values, |out, other| combine(out, other, how));
+            // A row at a time stays in the nearest cache between the two steps.
+            for (values, y) in values.chunks_mut(band.size().x as usize).zip(band.min.y..) {
+                let row = Area::new(band.min.with_y(y), band.size().with_y(1));
+                self.along(row, values, <[u16]>::copy_from_slice);
+                other.along(row, values, |out, other| combine(out, other, how));
+            }
         })
     }
 

@@ -468,3 +468,13 @@ fn a_tile_that_is_touched_up_is_what_it_would_be_if_painted_afresh() {
         }
     }
 }
+
+#[test]
+fn a_token_may_stand_any_distance_off_a_group() {
+    let mut party = keep();
+    party.ok("track on\nturn add Ann 1\ntoken set Ann --light torch");
+    for at in ["9e11,-9e11", "900000000003,-900000000001", "-3e9,5", "2.5,4.5"] {
+        party.ok(&format!("token move Ann {at}\nas Alice token list"));
+    }
+    assert_eq!(party.at("Ann"), json!([2.5, 4.5]));
+}

@@ -90,7 +90,7 @@ pub trait Knowledge {
     /// Whether a point is within a group's rock, where an edit may leave a token. Rock has walls only round its edge,
     /// so from there one would see them all.
     fn is_buried(&mut self, map: MapId, at: DVec2) -> Result<bool> {
-        let (scenery, near) = (self.scenery(map)?, Area::of(Area::around(Rect::about(at, 0.0)).min).grown(1));
+        let (scenery, near) = (self.scenery(map)?, Area::at(at).grown(1));
         let Some(squares) =
             scenery.land().built().map(|built| built.squares(near)).filter(|all| all[4].is_filled())
         else {

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Rect, Segment, lattice};
 
+/// Sums of squares within this never overflow.
+const FURTHEST: i32 = 1 << 29;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Area {
     pub min: IVec2,
@@ -21,10 +24,15 @@ impl Area {
         Self::new(square, IVec2::ONE)
     }
 
+    /// The square of a point, or for one far beyond any canvas, another that is.
+    pub fn at(point: glam::DVec2) -> Self {
+        Self::of(point.floor().as_ivec2().clamp(IVec2::splat(-FURTHEST), IVec2::splat(FURTHEST)))
+    }
+
     /// The squares that a rectangle has any real part of.
     pub fn around(rect: Rect) -> Self {
         let whole =
-            |point: glam::DVec2| point.as_ivec2().clamp(IVec2::splat(-1 << 29), IVec2::splat(1 << 29));
+            |point: glam::DVec2| point.as_ivec2().clamp(IVec2::splat(-FURTHEST), IVec2::splat(FURTHEST));
         Self { min: whole((rect.min + 1e-6).floor()), end: whole((rect.max - 1e-6).ceil()) }
     }
 

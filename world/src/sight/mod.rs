@@ -253,7 +253,7 @@ impl Scenery {
     /// Whether a point is in a painted square that is slow to cross.
     pub fn is_difficult(&mut self, point: DVec2) -> Result<bool, Error> {
         if let Some(built) = self.land().built() {
-            return Ok(built.difficult(crate::Area::of(point.floor().as_ivec2())).next().is_some());
+            return Ok(built.difficult(crate::Area::at(point)).next().is_some());
         }
         let is_there = |centre: DVec2| centre.floor() == point.floor();
         Ok(self

@@ -53,12 +53,11 @@ fn exits(built: &Built, things: &[Placeable], scene: &Scene) -> Option<Pattern> 
     let placed =
         things.iter().filter_map(|thing| if let &Placeable::Exit(line) = thing { Some(line) } else { None });
     let mut lines: Vec<Segment> = placed.filter(|&line| canvas.side_along(line).is_some()).collect();
-    let (corners, squares) = (canvas.rect().corners(), built.squares(canvas));
+    let squares = built.squares(canvas);
     let square = |at: DVec2| squares[canvas.index(at.floor().as_ivec2().clamp(canvas.min, canvas.end - 1))];
     if lines.is_empty() {
         let walls = || scene.all_walls().filter(|(_, blocks)| blocks.movement).map(|(wall, _)| wall);
-        let sides = (0..4).map(|side| Segment { from: corners[side], to: corners[(side + 1) % 4] });
-        lines.extend(sides.flat_map(|side| open_stretches(side, walls())));
+        lines.extend(canvas.rect().sides().into_iter().flat_map(|side| open_stretches(side, walls())));
         let is_art = |square: Square| square.art != 0 && square.terrain() == Default::default();
         lines.iter().all(|line| !is_art(square(line.middle()))).then_some(())?;
         lines

@@ -84,9 +84,7 @@ impl Area {
 
     /// The side that a line lies along, if it does, as a place in [`crate::SIDES`].
     pub fn side_along(self, line: Segment) -> Option<usize> {
-        let corners = self.rect().corners();
-        (0..4).find(|&side| {
-            let edge = Segment { from: corners[side], to: corners[(side + 1) % 4] };
+        self.rect().sides().iter().position(|edge| {
             line.length() > 0.0 && edge.distance(line.from).max(edge.distance(line.to)) < 1e-6
         })
     }

@@ -61,6 +61,12 @@ impl Rect {
         [self.min, dvec2(self.max.x, self.min.y), self.max, dvec2(self.min.x, self.max.y)]
     }
 
+    /// From each of [`Self::corners`] to the next.
+    pub fn sides(self) -> [Segment; 4] {
+        let corners = self.corners();
+        std::array::from_fn(|side| Segment { from: corners[side], to: corners[(side + 1) % 4] })
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -43,8 +43,10 @@ pub(crate) fn paint(entry: &Entry, text: Option<&[u8]>) -> Result<Chunk, Cause> 
     cells.check()?;
     let (bounds, is_floor) = (Rect::new(DVec2::ZERO, cells.size().as_dvec2()), cells.floor_squares());
     let mut chunk = cells.furnish(&entry.name);
-    let side = |side: usize| Segment { from: bounds.corners()[side], to: bounds.corners()[(side + 1) % 4] };
-    let open = (0..4).flat_map(|number| open_stretches(side(number), chunk.walls.iter().map(Wall::segment)));
+    let open = bounds
+        .sides()
+        .into_iter()
+        .flat_map(|side| open_stretches(side, chunk.walls.iter().map(Wall::segment)));
     let on_floor = |gap: &Segment| is_floor.get(gap.middle().as_ivec2().min(is_floor.size() - 1));
     chunk.exits = exits(open.filter(on_floor));
     (chunk.tags, chunk.weight) = (tags, weight.unwrap_or(chunk.weight));

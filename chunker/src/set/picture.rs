@@ -163,10 +163,9 @@ fn finish(
         let spare = DVec2::from(is_long) * ink::LINE;
         fill(Rect { min: area.min - spare, max: area.max + spare }, is_floor);
     }
-    let corners = Rect::new(DVec2::ZERO, size).corners();
-    (0..4).for_each(|side| {
-        fill(Rect::between(corners[side], corners[(side + 1) % 4]).grown(1.0 / dots), false)
-    });
+    for side in Rect::new(DVec2::ZERO, size).sides() {
+        fill(side.bounds().grown(1.0 / dots), false);
+    }
     for exit in &exits {
         let depth = (exit.to - exit.from).normalize().perp().abs() * ink::MOUTH;
         fill(Rect { min: exit.from - depth, max: exit.to + depth }, true);

@@ -15,7 +15,6 @@ const BORDER: f64 = 5.0;
 const SMALLEST_NUMBERED_SQUARE: f32 = 36.0;
 /// In square squares. A wider view of a group shows only its ground.
 const WIDEST_FURNISHED_VIEW: f64 = 400.0 * 250.0;
-const NOTE: [u8; 3] = [255, 208, 84];
 
 /// The frame round a layer.
 pub(crate) struct Border {
@@ -59,9 +58,11 @@ impl Border {
 
     /// In logical pixels.
     pub(crate) fn distance(&self, point: DVec2, pixel: f64) -> f64 {
-        let corners = self.rect(pixel).corners();
-        let sides = (0..4).map(|side| Segment { from: corners[side], to: corners[(side + 1) % 4] });
-        sides.map(|side| side.distance(point) / pixel).fold(f64::INFINITY, f64::min)
+        self.rect(pixel)
+            .sides()
+            .into_iter()
+            .map(|side| side.distance(point) / pixel)
+            .fold(f64::INFINITY, f64::min)
     }
 }
 
@@ -75,7 +76,7 @@ pub(super) fn placeables(sheet: &mut Sheet, built: &Built, is_detailed: bool) ->
     for thing in (things.len() <= MOST_STROKES).then_some(&things)? {
         match thing {
             Placeable::Note { at, text } => {
-                let pin = overlays::pin(sheet, *at, text, true, with_alpha(NOTE, u8::MAX));
+                let pin = overlays::pin(sheet, *at, text, true, CHOSEN);
                 sheet.picture.marks.push(pin);
             }
             Placeable::Exit(line) => {
@@ -144,13 +145,9 @@ pub(crate) fn ground(
         } else {
             IVec2::ZERO
         };
-        let along = border
-            .rect(f64::from(scale) / shot.camera.zoom)
-            .corners()
-            .map(|corner| sheet.at(corner + by.as_dvec2()));
-        for side in 0..4 {
+        for side in border.rect(f64::from(scale) / shot.camera.zoom).sides() {
             let area =
-                Rect::between(along[side], along[(side + 1) % 4]).grown(BORDER * f64::from(scale) / 2.0);
+                side.map(|end| sheet.at(end + by.as_dvec2())).bounds().grown(BORDER * f64::from(scale) / 2.0);
             let colour = with_alpha(layer_colour(border.layer), u8::MAX);
             sheet
                 .picture

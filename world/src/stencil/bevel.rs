@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::Segment;
+use crate::{Outline, Segment};
 
 /// Cuts half a square off each corner that is beside a step of one. `lines` are closed rings, one after another.
 pub(super) fn bevelled(mut lines: &[Segment]) -> Vec<Segment> {
@@ -20,10 +20,7 @@ pub(super) fn bevelled(mut lines: &[Segment]) -> Vec<Segment> {
         let at = |place: usize| points[place % points.len()];
         let turns = (1..=points.len())
             .filter(|&place| (at(place) - at(place - 1)).perp_dot(at(place + 1) - at(place)) != 0.0);
-        let corners: Vec<DVec2> = turns.map(at).collect();
-        all.extend(
-            corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to }),
-        );
+        all.extend(Outline(vec![turns.map(at).collect()]).edges());
         lines = rest;
     }
     all

@@ -106,6 +106,11 @@ impl Kind {
         (1..).map(Self).zip(BUILT_IN.map(|(name, _)| name))
     }
 
+    /// Among those that are built in.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::built_in().find(|&(_, own)| own == name).map(|(kind, _)| kind)
+    }
+
     /// `class` is a place in [`Self::CLASSES`].
     pub fn own(number: u16, class: u16) -> Self {
         Self(FIRST_OWN + 8 * number + class)

@@ -36,8 +36,7 @@ pub(in crate::commands) fn write_through(
         let block = act.game().cells.get(&(group, layer.id, farscroll_world::CellBlock::key_of(own).into()));
         !layer.hidden && block.is_some_and(|block| block.get(own).has_door())
     };
-    let painting =
-        work.group.layers.iter().rposition(has_door).zip(Kind::built_in().find(|&(_, name)| name == painted));
+    let painting = work.group.layers.iter().rposition(has_door).zip(Kind::named(painted));
     match (built.placeables(Rect::about(middle, 0.01)).into_iter().find(|(.., thing)| is_it(thing)), painting)
     {
         (Some((layer, number, _)), _) => placing::put(
@@ -46,7 +45,7 @@ pub(in crate::commands) fn write_through(
             (layer, number),
             Some(Placeable::Fixture(Fixture::Door(Door { state, ..*new }))),
         )?,
-        (None, Some((place, (kind, _)))) => {
+        (None, Some((place, kind))) => {
             work.place = place;
             work.paint(act, [Area::of(square)], |_, square| Paint::of(kind).on(square))?
         }

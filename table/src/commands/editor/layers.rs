@@ -56,7 +56,7 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
         "layer turn $cave.pool",
         |act, args| {
             let degrees = args.get("90|180|270").map_or(Ok(90), |word| word.whole(90..=270))?;
-            reorient(act, args, |way| (0..degrees / 90).fold(way, |way, _| way.turned()))
+            reorient(act, args, true, |way| (0..degrees / 90).fold(way, |way, _| way.turned()))
         },
     ),
     command(
@@ -64,8 +64,8 @@ pub(in crate::commands) const COMMANDS: &[Command] = &[
         "Mirrors a layer within its border, by default left to right.",
         "layer flip $cave.pool top-bottom",
         |act, args| match args.get("left-right|top-bottom").is_some_and(|word| word.is("top-bottom")) {
-            true => reorient(act, args, |way| way.mirrored().turned().turned()),
-            false => reorient(act, args, Orientation::mirrored),
+            true => reorient(act, args, false, |way| way.mirrored().turned().turned()),
+            false => reorient(act, args, false, Orientation::mirrored),
         },
     ),
     command(
@@ -119,12 +119,16 @@ pub(super) fn remove(act: &mut Act, word: &Word) -> Result<Value> {
     work.save_all(act, Contents::new()).map(|_| Value::Null)
 }
 
-fn reorient(act: &mut Act, args: &Args, change: impl FnOnce(Orientation) -> Orientation) -> Result<Value> {
+fn reorient(
+    act: &mut Act,
+    args: &Args,
+    is_turn: bool,
+    change: impl FnOnce(Orientation) -> Orientation,
+) -> Result<Value> {
     let mut work = Work::on(act, args.word("LAYER"))?;
     let (bounds, way) =
         (work.layer().bounds(&work.content(act), work.group.canvas), change(work.layer().orientation));
-    let is_quarter = (way.matrix().x_axis.x == 0.0) != (work.layer().orientation.matrix().x_axis.x == 0.0);
-    match work.layer().terrain != Kind::NONE && (is_quarter || args.has("90|180|270")) {
+    match is_turn && work.layer().terrain != Kind::NONE {
         true => work.layer_mut().turn_within(way, bounds),
         false => work.layer_mut().reorient(way, bounds),
     }

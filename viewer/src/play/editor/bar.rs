@@ -20,11 +20,10 @@ pub(super) struct NewGroup {
 
 impl Default for NewGroup {
     fn default() -> Self {
-        let rock = Kind::built_in().find(|&(_, name)| name == "rock");
         Self {
             name: String::new(),
             size: "30x20".to_owned(),
-            terrain: rock.map_or(Kind::NONE, |(kind, _)| kind),
+            terrain: Kind::named("rock").unwrap_or_default(),
         }
     }
 }

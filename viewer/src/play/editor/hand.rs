@@ -116,7 +116,7 @@ impl Pointer {
             .unwrap_or(DVec2::select(is_whole, point.round(), half))
     }
 
-    /// The topmost layer whose border is under it.
+    /// The layer whose border is nearest, if that is within reach.
     fn border(&self, play: &Play) -> Option<u32> {
         let borders =
             play.editor.borders.iter().map(|border| (border.distance(self.at, self.pixel), border.layer));
@@ -129,8 +129,7 @@ impl Pointer {
 
 /// From corner to corner, or else one square, along the side of a canvas that is nearest to `from`.
 fn exit(canvas: Area, from: DVec2, to: DVec2) -> Segment {
-    let (corners, last) = (canvas.rect().corners(), canvas.end - 1);
-    let sides = (0..4).map(|side| Segment { from: corners[side], to: corners[(side + 1) % 4] });
+    let (sides, last) = (canvas.rect().sides().into_iter(), canvas.end - 1);
     let side = sides.min_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
     let along = |Rect { min, max }| {
         Segment { from: min, to: max }.map(|end| side.map_or(end, |side| side.nearest(end).round()))

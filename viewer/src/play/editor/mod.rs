@@ -67,7 +67,7 @@ pub(super) struct Editor {
     front: Option<usize>,
     /// `None` just after the front has changed.
     subject: Option<Subject>,
-    /// Of the layers that show, from the bottom up.
+    /// Of the layers that show, from the top down.
     borders: Vec<Border>,
     /// The game's revision that those are from.
     measured_at: Option<u64>,

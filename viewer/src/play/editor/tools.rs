@@ -85,7 +85,7 @@ impl Default for Tools {
             retyped: "window",
             radii: [farscroll_table::Torch::PLAIN.bright, farscroll_table::Torch::PLAIN.dim],
             colour: None,
-            prop: Kind::built_in().find(|&(_, name)| name == "table").map(|(kind, _)| kind),
+            prop: Kind::named("table"),
             prop_size: 1.0,
             prop_turn: 0.0,
         }

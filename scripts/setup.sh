@@ -35,6 +35,17 @@ need_rust() {
   fi
 }
 
+has_wasm() { [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]]; }
+
+need_wasm() {
+  has_wasm && return 0
+  echo "Adding Rust's WebAssembly target with rustup" >&2
+  rustup target add wasm32-unknown-unknown && return 0
+  echo "The web part needs the target wasm32-unknown-unknown. Where rustup cannot add it, use conda-forge's" \
+    "rust and rust-std-wasm32-unknown-unknown, of Rust 1.100 or later." >&2
+  return 1
+}
+
 # Installing its package would start a web server, so it is only unpacked.
 need_nginx() {
   local folder=$PWD/target/nginx

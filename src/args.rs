@@ -321,7 +321,7 @@ pub struct Render {
 pub struct Export {
     /// A game, for the map that its GM is on; or a pack, or its folder or URL
     pub file: PathBuf,
-    /// A .uvtt file, a Foundry .json, a .png or a .jpg; or a folder, for one .uvtt a chunk
+    /// A .uvtt file, a Foundry .json, a .png or a .jpg; or a folder, for one .uvtt a chunk or for --web
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// In squares [default: all of the map; if it has no end, the ground round its tokens]
@@ -333,6 +333,9 @@ pub struct Export {
     /// Leave out notes, and turn secret doors into walls
     #[arg(long)]
     pub player_safe: bool,
+    /// Write a folder with a web page and a player-safe pack, for any static web server
+    #[arg(long, conflicts_with_all = ["area", "grid", "lossless"])]
+    pub web: bool,
     /// Give a scene PNG art, and not JPEG
     #[arg(long)]
     pub lossless: bool,

@@ -92,6 +92,7 @@ pub fn export(args: &args::Export) -> Result<()> {
         player_safe: args.player_safe,
         lossless: args.lossless,
         replaces: args.replace,
+        is_for_web: args.web,
     };
     if games::invite_in(&args.file)?.is_some() {
         bail!("a hosted game is exported from its own file, on the host");

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use farscroll_link::{Host, HostOptions, SharedHall};
+use farscroll_link::{Host, HostOptions, NO_PAGE, Page, SharedHall};
 use farscroll_table::{Hall, Person, Table};
 use serde_json::json;
 
@@ -23,6 +23,9 @@ pub fn host(args: &args::Host) -> Result<()> {
     let host =
         Host::start(&hall, &options, || {}).map_err(|cause| anyhow!("{}: {cause}", args.game.display()))?;
     announce(args, &host, &hall)?;
+    if Page::embedded().is_none() {
+        eprintln!("note: players cannot join from a browser, since {NO_PAGE}");
+    }
     while stopped.recv_timeout(Duration::from_secs(1)).is_err() {
         if host.has_failed() {
             bail!("{}: the host has stopped on a fault; all that it answered is saved", args.game.display());

@@ -28,6 +28,11 @@ fn main() -> ExitCode {
         keep_freed_memory();
     }
     start_logging();
+    #[cfg(feature = "web")]
+    farscroll_link::Page::embed(
+        include_bytes!("../target/web-part/farscroll.js"),
+        include_bytes!("../target/web-part/farscroll.bin"),
+    );
     let error = match run(cli, started) {
         Ok(status) => return status,
         Err(error) => error,

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use farscroll_link::Guest;
 use farscroll_renderer::GpuChoice;
-use farscroll_table::{Person, Table, point_text};
+use farscroll_table::{Person, Runner, Table, point_text};
 use farscroll_viewer::{Framing, IMPORTER, Offscreen, Subject, open_pack, wander};
 use farscroll_world::{DVec2, Land, Scenery, dvec2, uvec2};
 use serde_json::Value;
@@ -23,10 +23,10 @@ const MOVES: usize = 150;
 const FRAME_MS: f64 = 16.7;
 
 /// `farscroll host`, and what it announced.
-struct Served(Child, Value);
+pub struct Served(Child, Value);
 
 impl Served {
-    fn new(bench: &Bench, game: &str) -> Result<Self> {
+    pub fn new(bench: &Bench, game: &str) -> Result<Self> {
         let mut command = Command::new(FARSCROLL);
         command.args(["host", game, "--listen", "127.0.0.1:0", "--json"]).current_dir(&bench.work);
         let (mut child, mut line) = (command.stdout(Stdio::piped()).spawn()?, String::new());
@@ -34,7 +34,16 @@ impl Served {
         Ok(Self(child, serde_json::from_str(&line)?))
     }
 
-    fn invite(&self, player: &str) -> &str {
+    pub fn gms_invite(&self) -> &str {
+        self.1["gm"].as_str().unwrap_or_default()
+    }
+
+    pub fn give(&self, bench: &Bench, line: &str) -> Result<Value> {
+        let mut gm = Guest::join(&self.gms_invite().parse()?, bench.work.join("tiles"), || {})?;
+        Ok(gm.run_lines(&[line], false).remove(0).outcome?)
+    }
+
+    pub fn invite(&self, player: &str) -> &str {
         self.1["players"][player].as_str().unwrap_or_default()
     }
 
@@ -50,7 +59,7 @@ impl Drop for Served {
     }
 }
 
-fn give(table: &mut Table, line: &str) -> Result<Value> {
+pub fn give(table: &mut Table, line: &str) -> Result<Value> {
     table.run(Person::Gm, line).outcome.with_context(|| line.to_owned())
 }
 

@@ -1,6 +1,7 @@
 //! Measures Farscroll beside its peers in one run, and prints a Markdown table. `scripts/bench`
 //! prepares the inputs and runs it; `docs/performance.md` gives the method.
 
+mod browsing;
 mod creating;
 mod crowd;
 mod editing;
@@ -68,6 +69,9 @@ fn main() -> Result<()> {
     }
     if is_asked("hosting") {
         hosting::run(&bench)?;
+    }
+    if is_asked("browsing") {
+        browsing::run(&bench)?;
     }
     Ok(())
 }

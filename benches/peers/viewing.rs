@@ -8,7 +8,7 @@ use crate::floor;
 use crate::measure::{Bench, FARSCROLL, Run, Target, median, row};
 
 const ROUNDS: usize = 3;
-const BROWSER_PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/browser-peers.cjs");
+pub const BROWSER_PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/browser-peers.cjs");
 /// The view that the browser peers open on: the top-left corner, at 0.9 of the art's size.
 pub const FIRST_VIEW: [&str; 4] = ["--zoom", "90", "--centre", "10.67,6"];
 

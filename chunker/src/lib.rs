@@ -4,6 +4,8 @@
 //! strips become a pyramid of tiles while the next strip is decoded; the scene is cut into chunks, on
 //! grid lines or along its rooms. Work is spread over rayon, and results are written in a fixed order.
 
+#![cfg_attr(target_family = "wasm", allow(dead_code, reason = "what only WebP uses"))]
+
 mod assembly;
 mod batch;
 mod cut;

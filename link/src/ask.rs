@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use aws_lc_rs::digest::{SHA256, digest};
 use farscroll_table::PictureId;
 use farscroll_world::{ArtId, TileKey};
 
 /// The first half of a file's SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Name(u128);
+pub(crate) struct Name(pub(crate) u128);
 
 /// The first two are answered with a name, and the last with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,11 +18,6 @@ pub(crate) enum Ask {
 }
 
 impl Name {
-    pub(crate) fn of(file: &[u8]) -> Self {
-        let hash = digest(&SHA256, file);
-        Self(hash.as_ref().first_chunk().copied().map_or(0, u128::from_be_bytes))
-    }
-
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
         u128::from_str_radix(str::from_utf8(text).ok()?, 16).ok().map(Self)
     }

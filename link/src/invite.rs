@@ -6,6 +6,8 @@ use url::{Host, Url};
 
 use crate::Error;
 
+const PIN_LETTERS: usize = 43;
+
 #[derive(Clone, PartialEq)]
 pub struct Invite {
     /// Without the fragment.
@@ -29,6 +31,14 @@ impl Invite {
     /// Whether some text is meant as one, and not as a file or a pack's URL.
     pub fn is_meant(text: &str) -> bool {
         text.contains("://") && text.contains('#') && !text.to_lowercase().contains(".fspack#")
+    }
+
+    pub(crate) fn socket_url(&self) -> String {
+        self.url.as_str().replacen("http", "ws", 1)
+    }
+
+    pub(crate) fn unreachable(&self, cause: impl ToString) -> Error {
+        Error::Unreachable { address: self.address(), cause: cause.to_string() }
     }
 
     /// The host, as messages name it.
@@ -62,9 +72,7 @@ impl FromStr for Invite {
         let (secret, rest) = rest.split_at(rest.find(|letter| !is_plain(letter)).unwrap_or(rest.len()));
         let pin = rest.strip_prefix('.').and_then(|rest| rest.split(|letter| !is_plain(letter)).next());
         let pin = pin.filter(|pin| !pin.is_empty()).map(str::to_owned);
-        if secret.len() < SECRET_LETTERS
-            || pin.as_ref().is_some_and(|pin| pin.len() < crate::tls::PIN_LETTERS)
-        {
+        if secret.len() < SECRET_LETTERS || pin.as_ref().is_some_and(|pin| pin.len() < PIN_LETTERS) {
             return Err(Error::Invite("it is cut off before its end"));
         }
         if url.scheme() == "http" && !is_loopback(&url) {
@@ -72,7 +80,7 @@ impl FromStr for Invite {
                 "http:// is only for a host on this machine, since it would give the secret away",
             ));
         }
-        let pin = pin.map(|pin| pin[..crate::tls::PIN_LETTERS].to_owned());
+        let pin = pin.map(|pin| pin[..PIN_LETTERS].to_owned());
         Ok(Self { url, secret: secret[..SECRET_LETTERS].to_owned(), pin })
     }
 }

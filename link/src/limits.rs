@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// One message to a host. A line that is a little too long still gets an answer.
 pub const MESSAGE_BYTES: usize = farscroll_table::limits::LINE_BYTES + 1024;
+/// The HTTP request that a connection starts with.
+pub const REQUEST_BYTES: usize = 64 << 10;
 /// Connections that have not yet shown an invite: in all, and from one address that is not this machine's.
 pub const STRANGERS: usize = 256;
 pub const STRANGERS_PER_ADDRESS: usize = 32;

@@ -109,7 +109,7 @@ impl Gpu {
         Self::find(choice, wgpu::InstanceDescriptor::new_without_display_handle_from_env, Ok).await
     }
 
-    async fn start(
+    pub async fn start(
         instance: wgpu::Instance,
         adapter: wgpu::Adapter,
         choice: GpuChoice,
@@ -126,10 +126,11 @@ impl Gpu {
         };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|cause| cause.to_string())?;
         let health = Arc::new(Health::default());
-        let (on_loss, on_error) = (Arc::clone(&health), Arc::clone(&health));
-        device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
+        let on_error = Arc::clone(&health);
         device.on_uncaptured_error(Arc::new(move |error| on_error.note(&error)));
-        Ok(Self { instance, adapter, device, queue, health })
+        let gpu = Self { instance, adapter, device, queue, health };
+        gpu.on_loss(|| {});
+        Ok(gpu)
     }
 
     pub fn name(&self) -> String {
@@ -138,6 +139,15 @@ impl Gpu {
 
     pub fn most_texture_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
+    }
+
+    /// `wake` is called when the device is lost, for a program that draws only on demand.
+    pub fn on_loss(&self, wake: impl Fn() + Send + 'static) {
+        let health = Arc::clone(&self.health);
+        self.device.set_device_lost_callback(move |_, _| {
+            health.lost.store(true, Ordering::Relaxed);
+            wake();
+        });
     }
 
     /// A lost device draws nothing; find a new one.

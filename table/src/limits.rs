@@ -40,7 +40,7 @@ pub const STROKE: usize = 100_000_000;
 pub const WEIGHTS: usize = 256;
 pub const MATERIALS: usize = 500;
 /// The pixels of a group that is saved as a pack: the most by default, and the most at all.
-pub const SAVED_PIXELS: [usize; 2] = [1 << 28, 1 << 32];
+pub const SAVED_PIXELS: [u64; 2] = [1 << 28, 1 << 32];
 /// How deep scripts call scripts, the lines that one call runs in all, and the size of each.
 pub const SCRIPT_DEPTH: u32 = 16;
 pub const SCRIPT_LINES: u32 = 100_000;

@@ -28,7 +28,7 @@ pub fn greeting(table: &Table, name: &str, client: u32) -> Greeting {
 
 impl Visitor {
     pub fn join(hall: &mut Hall, name: &str) -> Self {
-        let client = Client::new(Mirror::new(Arc::new(|_| None)));
+        let client = Client::new(Mirror::new(Arc::new(|_| Box::pin(async { None }))));
         let (up, down, record, replies) = Default::default();
         let mut visitor = Self { name: name.to_owned(), client, seat: None, up, down, record, replies };
         visitor.connect(hall);

@@ -1,6 +1,10 @@
 //! The whole product's tests, as one program so that it is linked once.
 
 mod app;
+#[cfg(feature = "web")]
+mod browsing;
+#[cfg(feature = "web")]
+mod chromium;
 mod command_line;
 mod company;
 mod cutting;
@@ -31,6 +35,7 @@ mod saving;
 mod seat;
 mod secrecy;
 mod servers;
+mod serving;
 mod sight;
 mod simulation;
 mod stitching;

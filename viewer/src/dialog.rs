@@ -1,70 +1,10 @@
-//! Questions for the user: the system's file dialogs, and a line of text.
+//! Asking the user for a line of text.
 
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::path::Path;
 
 use egui::{Context, Key};
 
-const PICTURES: [&str; 4] = ["jpg", "jpeg", "png", "webp"];
-const MAPS: [&str; 9] = ["fsgame", "fspack", "dd2vtt", "uvtt", "df2vtt", "json", "db", "zip", "ron"];
-
-/// A file dialog that is showing.
-pub(crate) struct Picker(Receiver<Option<PathBuf>>);
-
-impl Picker {
-    pub(crate) fn for_map(ui: &Context) -> Self {
-        Self::wait(
-            ui,
-            filtered(
-                "Open a game, a map or a pack",
-                "Games, maps and packs",
-                &[&MAPS[..], &PICTURES].concat(),
-            )
-            .pick_file(),
-        )
-    }
-
-    pub(crate) fn for_folder(ui: &Context) -> Self {
-        Self::wait(ui, rfd::AsyncFileDialog::new().set_title("Choose a folder of tiles").pick_folder())
-    }
-
-    pub(crate) fn for_picture(ui: &Context) -> Self {
-        Self::wait(ui, filtered("Choose a picture", "Pictures", &PICTURES).pick_file())
-    }
-
-    fn for_new_file(ui: &Context, near: &Path, extension: &str) -> Self {
-        let dialog =
-            filtered("Save as", extension, &[extension]).set_directory(near.parent().unwrap_or(near));
-        Self::wait(
-            ui,
-            dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
-        )
-    }
-
-    /// macOS needs the dialog to be made on the main thread; any thread may then wait for it.
-    fn wait(ui: &Context, dialog: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Self {
-        let ((send, answer), ui) = (mpsc::channel(), ui.clone());
-        std::thread::spawn(move || {
-            _ = send.send(pollster::block_on(dialog).map(|file| file.path().to_owned()));
-            ui.request_repaint();
-        });
-        Self(answer)
-    }
-
-    /// Once the dialog has closed: the file, if one was chosen.
-    pub(crate) fn answer(&self) -> Option<Option<PathBuf>> {
-        self.0.try_recv().ok()
-    }
-}
-
-fn filtered(title: &str, kind: &str, extensions: &[&str]) -> rfd::AsyncFileDialog {
-    let either_case: Vec<String> =
-        extensions.iter().flat_map(|&name| [name.to_owned(), name.to_uppercase()]).collect();
-    rfd::AsyncFileDialog::new()
-        .set_title(title)
-        .add_filter(kind, &either_case)
-        .add_filter("All files", &["*"])
-}
+use crate::picker::Picker;
 
 /// Asks for one line, over everything else.
 pub(crate) struct Prompt {

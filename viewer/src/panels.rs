@@ -7,7 +7,7 @@ use farscroll_world::Manifest;
 use crate::app::{Action, App, Switch};
 use crate::rig::native_zoom;
 use crate::showing::Showing;
-use crate::{controls, overlay};
+use crate::{IS_PAGE, controls, overlay};
 
 const MARGIN: f32 = 10.0;
 const FIGURES_WIDTH: f32 = 230.0;
@@ -202,8 +202,11 @@ pub(crate) fn credit(manifest: &Manifest) -> Option<String> {
 
 fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
     close_up(ui);
-    game_buttons(app, ui, actions);
+    if !IS_PAGE {
+        game_buttons(app, ui, actions);
+    }
     let is_offered = |tool: &&Tool| match tool.action {
+        Action::Open | Action::Export if IS_PAGE => false,
         Action::Open => !app.is_joined(),
         Action::Export => {
             !app.is_joined() && !app.is_editing() && app.showing.is_some() && app.offers(Switch::Walls)
@@ -211,7 +214,7 @@ fn toolbar(app: &App, map: &Response, ui: &mut Ui, actions: &mut Vec<Action>) {
         Action::Toggle(switch) => app.offers(switch),
         _ => true,
     };
-    for group in TOOLS {
+    for group in TOOLS.into_iter().filter(|group| group.iter().any(|tool| is_offered(&tool))) {
         for tool in group.iter().filter(is_offered) {
             let is_on = matches!(tool.action, Action::Toggle(switch) if app.is_on(switch));
             let button = egui::Button::new(tool.label).selected(is_on);

@@ -12,6 +12,8 @@ const LARGEST_SIDE: u32 = 2048;
 
 pub(crate) struct Props {
     pack: Arc<Pack>,
+    /// How many placements have been looked in.
+    read: usize,
     /// From the lowest up: whether each is overhead, its order, its art and its corners.
     laid: Vec<(bool, u32, ArtId, [DVec2; 4])>,
     /// By art, and by the most pixels along a side.
@@ -19,9 +21,16 @@ pub(crate) struct Props {
 }
 
 impl Props {
-    pub(crate) fn of(pack: &Arc<Pack>) -> Result<Self, Error> {
-        let mut laid = Vec::new();
-        for placement in pack.map().layer().placements().iter().filter(|_| pack.manifest().has_extras) {
+    pub(crate) fn of(pack: &Arc<Pack>) -> Self {
+        Self { pack: Arc::clone(pack), read: 0, laid: Vec::new(), pictures: Memo::new(BUDGET) }
+    }
+
+    /// It carries on from where it last failed, as it does in a browser until the chunks have come.
+    fn find(&mut self) -> Result<(), Error> {
+        let (pack, before) = (&self.pack, self.read);
+        for placement in
+            pack.map().layer().placements()[before..].iter().take_while(|_| pack.manifest().has_extras)
+        {
             for Extra { at, hidden, thing } in pack.chunk(placement.chunk)?.extras {
                 if let (Thing::Prop { art, size, turn, order, overhead }, false) = (thing, hidden) {
                     let place = |corner: DVec2| {
@@ -29,12 +38,15 @@ impl Props {
                             .world_from_chunk()
                             .transform_point2(at + DVec2::from_angle(turn.to_radians()).rotate(corner))
                     };
-                    laid.push((overhead, order, art, Rect::new(-size / 2.0, size).corners().map(place)));
+                    self.laid.push((overhead, order, art, Rect::new(-size / 2.0, size).corners().map(place)));
                 }
             }
+            self.read += 1;
         }
-        laid.sort_by_key(|&(overhead, order, ..)| (overhead, order));
-        Ok(Self { pack: Arc::clone(pack), laid, pictures: Memo::new(BUDGET) })
+        if self.read > before {
+            self.laid.sort_by_key(|&(overhead, order, ..)| (overhead, order));
+        }
+        Ok(())
     }
 
     pub(crate) fn draw(
@@ -43,6 +55,7 @@ impl Props {
         has_roofs: bool,
         picture: &mut Picture,
     ) -> Result<(), Error> {
+        self.find()?;
         for &(.., art, corners) in self.laid.iter().filter(|(overhead, ..)| has_roofs || !overhead) {
             let corners = corners.map(|corner| camera.screen_from_world(corner));
             if let Some(area) = Rect::around(corners).filter(|area| area.touches(camera.screen_rect())) {

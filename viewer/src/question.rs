@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::Context;
 use farscroll_chunker::{Cause, NO_IMAGE, Options};
 
-use crate::dialog::Picker;
+use crate::picker::Picker;
 use crate::{Error, panels};
 
 pub(crate) struct Question {

@@ -6,11 +6,13 @@ use farscroll_table::{Audience, MapId, Refusal};
 use farscroll_world::{Camera, Land};
 use glam::UVec2;
 
+use crate::Overlays;
 use crate::rig::Rig;
 use crate::scene::{Hand, Lens, Live, Viewpoint};
 use crate::stage::{Frame, Framing, Shot, Stage};
-use crate::{Overlays, window};
 
+/// A window's, in logical pixels, where the monitor has room.
+pub(crate) const FIRST_SIZE: UVec2 = UVec2::new(1920, 1080);
 /// Logical pixels to a square, for a view that starts on a token.
 const PLAYING_ZOOM: f64 = 64.0;
 
@@ -28,7 +30,7 @@ impl Showing {
         let is_whole = framing.centre.is_none() && framing.zoom.is_none();
         let mut camera = framing.camera(
             stage.land().bounds().unwrap_or_default(),
-            if screen == UVec2::ONE { window::FIRST_SIZE } else { screen },
+            if screen == UVec2::ONE { FIRST_SIZE } else { screen },
         );
         // Loading starts before the rig first moves, and a labyrinth has no end to load to.
         camera.zoom =

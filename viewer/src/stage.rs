@@ -67,14 +67,13 @@ impl Shot {
 pub(crate) struct Stage {
     land: Arc<Land>,
     stream: Stream,
-    /// Read when first wanted.
     props: Option<Props>,
 }
 
 impl Stage {
     /// `on_loaded` is called from another thread when a frame could show more than the last did.
     pub(crate) fn new(land: Arc<Land>, on_loaded: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { stream: Stream::new(land.loader(on_loaded)), land, props: None }
+        Self { stream: Stream::new(land.loader(on_loaded)), props: land.pack().map(Props::of), land }
     }
 
     pub(crate) fn land(&self) -> &Arc<Land> {
@@ -111,7 +110,10 @@ impl Stage {
     ) -> Result<Frame, Refusal> {
         let Some((lens, live)) = game else {
             let mut frame = self.frame(shot, None, true);
-            frame.damage.extend(self.add_props(shot, &mut frame.picture).err());
+            match self.add_props(shot, &mut frame.picture) {
+                Err(error) if error.is_early() => frame.pending += 1,
+                outcome => frame.damage.extend(outcome.err()),
+            }
             return Ok(frame);
         };
         // The tiles of a frame that is dropped never reach the renderer.
@@ -120,9 +122,6 @@ impl Stage {
 
     /// They go under the grid. Roofs are lifted to show the walls or the chunks.
     fn add_props(&mut self, shot: &Shot, picture: &mut Picture) -> Result<(), farscroll_world::Error> {
-        if self.props.is_none() {
-            self.props = self.land.pack().map(Props::of).transpose()?;
-        }
         let over = std::mem::take(&mut picture.ground);
         let drawn = self
             .props

@@ -37,6 +37,11 @@ impl Error {
     pub fn may_pass(&self) -> bool {
         matches!(&self.fault, Fault::Io(cause) if cause.kind() == io::ErrorKind::NotConnected)
     }
+
+    /// Whether what was read is still on its way, in a browser.
+    pub fn is_early(&self) -> bool {
+        matches!(&self.fault, Fault::Io(cause) if cause.kind() == io::ErrorKind::WouldBlock)
+    }
 }
 
 impl Fault {

@@ -77,7 +77,8 @@ pub use sight::{Fan, GRAZE, Passing, Pieces, Scenery, Sense, split_at_crossings}
 pub use spill::Spill;
 pub use stencil::{Algebra, Stencil};
 pub use stream::{
-    CacheFigures, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange, View,
+    CacheFigures, Coming, Loaded, Loader, Motion, Patch, Reply, Request, Source, Step, Stream, TileChange,
+    View,
 };
 pub use terrain::{Cell, Cells, Kind, PAINTED_PX_PER_SQUARE, Prop, Skin, Slot, Square, Terrain};
 pub use tile::{GUTTER, TileImage, premultiply};

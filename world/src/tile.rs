@@ -1,5 +1,8 @@
 //! A tile decoded for drawing.
 
+#[cfg(target_family = "wasm")]
+mod browser;
+
 use std::io::Cursor;
 
 use glam::{UVec2, uvec2};
@@ -49,38 +52,55 @@ impl TileImage {
         self.texels.copy_within((size.y - 2) * size.x..(size.y - 1) * size.x, (size.y - 1) * size.x);
     }
 
-    /// Decodes a tile's file, which must be of the given size.
-    pub fn decode(file: &[u8], size: UVec2) -> Result<Self, Fault> {
-        let check_size = |found: UVec2| {
-            require!(found == size, "it is {}x{} px, and should be {}x{}", found.x, found.y, size.x, size.y);
-            Ok(())
-        };
+    /// `fill` writes straight RGBA, with no gutter.
+    fn filled(
+        size: UVec2,
+        format: ImageFormat,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Fault>,
+    ) -> Result<Self, Fault> {
         let mut texels = vec![[0; 4]; Self::bytes_for(size) / 4];
-        let packed = &mut texels[..size.element_product() as usize];
-        let mut opaque = true;
-        match image::guess_format(file)? {
-            ImageFormat::Jpeg => {
-                let options =
-                    DecoderOptions::default().set_strict_mode(true).jpeg_set_out_colorspace(ColorSpace::RGBA);
-                let mut decoder = JpegDecoder::new_with_options(Cursor::new(file), options);
-                decoder.decode_headers()?;
-                let (width, height) = decoder.dimensions().unwrap_or_default();
-                check_size(uvec2(width as u32, height as u32))?;
-                decoder.decode_into(packed.as_flattened_mut())?;
-            }
-            format => {
-                let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
-                check_size(decoder.dimensions().into())?;
-                packed.as_flattened_mut().copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
-                for texel in packed.iter_mut().filter(|texel| texel[3] != u8::MAX) {
-                    premultiply(texel);
-                    opaque = false;
-                }
+        let (packed, mut opaque) = (&mut texels[..size.element_product() as usize], true);
+        fill(packed.as_flattened_mut())?;
+        if format != ImageFormat::Jpeg {
+            for texel in packed.iter_mut().filter(|texel| texel[3] != u8::MAX) {
+                premultiply(texel);
+                opaque = false;
             }
         }
         spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
         Ok(Self { size, opaque, texels })
     }
+
+    /// Decodes a tile's file, which must be of the given size.
+    pub fn decode(file: &[u8], size: UVec2) -> Result<Self, Fault> {
+        let format = image::guess_format(file)?;
+        Self::filled(size, format, |packed| {
+            if format == ImageFormat::Jpeg {
+                let options =
+                    DecoderOptions::default().set_strict_mode(true).jpeg_set_out_colorspace(ColorSpace::RGBA);
+                let mut decoder = JpegDecoder::new_with_options(Cursor::new(file), options);
+                decoder.decode_headers()?;
+                let (width, height) = decoder.dimensions().unwrap_or_default();
+                check_size(uvec2(width as u32, height as u32), size)?;
+                return Ok(decoder.decode_into(packed)?);
+            }
+            let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
+            check_size(decoder.dimensions().into(), size)?;
+            packed.copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
+            Ok(())
+        })
+    }
+
+    /// The same, off the frame's thread. A loader is on another already.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) async fn decode_apart(file: &[u8], size: UVec2) -> Result<Self, Fault> {
+        Self::decode(file, size)
+    }
+}
+
+fn check_size(found: UVec2, size: UVec2) -> Result<(), Fault> {
+    require!(found == size, "it is {}x{} px, and should be {}x{}", found.x, found.y, size.x, size.y);
+    Ok(())
 }
 
 pub fn premultiply(pixel: &mut [u8; 4]) {

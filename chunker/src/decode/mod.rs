@@ -2,6 +2,8 @@
 
 mod jpeg;
 mod png;
+// libwebp is C, which a page is built without.
+#[cfg(not(target_family = "wasm"))]
 mod webp;
 
 use std::io::BufRead;
@@ -42,6 +44,7 @@ impl Picture {
         let picture = match image::guess_format(start) {
             Ok(ImageFormat::Jpeg) => jpeg::open(input, may_be_ycc)?,
             Ok(ImageFormat::Png) => png::open(input)?,
+            #[cfg(not(target_family = "wasm"))]
             Ok(ImageFormat::WebP) => webp::open(input, may_be_ycc)?,
             Ok(other) => {
                 let kind = format!("{other:?}").to_uppercase();

@@ -1,20 +1,22 @@
-//! Getting tiles and pictures: from the disk if they are there, and otherwise from the host.
+//! Getting tiles and pictures: from the cache if they are there, and otherwise from the host.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use farscroll_table::Greeting;
-use parking_lot::{Condvar, Mutex};
+use futures_timer::Delay;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedSender;
-use tokio_tungstenite::tungstenite::Message;
+use tokio::sync::{Notify, oneshot};
 
-use super::socket;
+use super::greeting::{greet, greet_until_answered};
+use super::{Frame, within};
 use crate::ask::{Ask, Name};
-use crate::cache::Cache;
+use crate::system::{self, Cache, Network};
 use crate::{Invite, limits};
 
 /// What cannot be had is not asked for again sooner.
@@ -23,16 +25,16 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(300);
 pub(super) struct Porter {
     cache: Cache,
     line: Mutex<Line>,
-    connected: Condvar,
+    connected: Notify,
     pub(super) bytes: AtomicU64,
     pub(super) files: AtomicU64,
 }
 
 #[derive(Default)]
 struct Line {
-    outgoing: Option<UnboundedSender<Message>>,
+    outgoing: Option<UnboundedSender<Frame>>,
     /// Each is sent only once the one before it has been answered, since a later answer may differ.
-    waiting: FxHashMap<Ask, std::collections::VecDeque<mpsc::Sender<Vec<u8>>>>,
+    waiting: FxHashMap<Ask, VecDeque<oneshot::Sender<Vec<u8>>>>,
 }
 
 /// Frees those who wait when a connection ends, however it does.
@@ -45,7 +47,7 @@ impl Drop for Hangup<'_> {
 }
 
 impl Porter {
-    pub(super) fn start(network: &Runtime, invite: Invite, greeting: Greeting, folder: PathBuf) -> Arc<Self> {
+    pub(super) fn start(network: &Network, invite: Invite, greeting: Greeting, folder: PathBuf) -> Arc<Self> {
         let (line, connected, bytes, files) = Default::default();
         let porter = Arc::new(Self {
             cache: Cache::new(folder, limits::TILE_CACHE_BYTES),
@@ -56,29 +58,28 @@ impl Porter {
         });
         let own = Arc::clone(&porter);
         network.spawn(async move {
-            let mut first = socket::greet(&invite, &greeting).await.ok();
+            let mut first = greet(&invite, &greeting).await.ok();
             loop {
                 let (socket, _) = match first.take() {
                     Some(greeted) => greeted,
-                    None => socket::greet_until_answered(&invite, &greeting).await.ok()?,
+                    None => greet_until_answered(&invite, &greeting).await.ok()?,
                 };
                 let ((send, mut outgoing), _hangup) = (tokio::sync::mpsc::unbounded_channel(), Hangup(&own));
                 own.line.lock().outgoing = Some(send);
-                own.connected.notify_all();
-                if socket::talk(socket, &mut outgoing, |message| {
-                    std::future::ready(own.take(&message.into_data()).and(None))
-                })
-                .await
-                .is_some()
+                own.connected.notify_waiters();
+                if system::talk(socket, &mut outgoing, |frame| std::future::ready(own.take(frame).and(None)))
+                    .await
+                    .is_some()
                 {
-                    return None::<()>;
+                    return None;
                 }
             }
         });
         porter
     }
 
-    fn take(&self, frame: &[u8]) -> Option<()> {
+    fn take(&self, frame: Frame) -> Option<()> {
+        let Frame::Binary(frame) = frame else { return None };
         self.bytes.fetch_add(frame.len() as u64, Ordering::Relaxed);
         let (ask, body) = frame.split_at(frame.iter().position(|&byte| byte == b'\n')?);
         let (ask, line) = (Ask::parse(ask)?, &mut *self.line.lock());
@@ -87,35 +88,49 @@ impl Porter {
         if queue.is_empty() {
             return line.waiting.remove(&ask).map(drop);
         }
-        line.outgoing.as_ref()?.send(Message::binary(ask.to_string())).ok()
+        line.send(ask)
     }
 
-    fn ask(&self, ask: Ask) -> Option<Vec<u8>> {
-        let ((send, answer), mut line) = (mpsc::channel(), self.line.lock());
-        self.connected.wait_while_for(&mut line, |line| line.outgoing.is_none(), BETWEEN_TRIES);
-        let outgoing = line.outgoing.clone()?;
-        let queue = line.waiting.entry(ask).or_default();
-        queue.push_back(send);
-        if queue.len() == 1 {
-            outgoing.send(Message::binary(ask.to_string())).ok()?;
+    async fn ask(&self, ask: Ask) -> Option<Vec<u8>> {
+        let ((send, answer), connected) = (oneshot::channel(), self.connected.notified());
+        if self.line.lock().outgoing.is_none() {
+            within(BETWEEN_TRIES, connected).await;
         }
-        drop(line);
-        answer.recv().ok()
+        self.line.lock().add(ask, send)?;
+        answer.await.ok()
     }
 
-    /// Waits for a file. `None` if it cannot be had just now.
-    pub(super) fn get(&self, ask: Ask) -> Option<Vec<u8>> {
-        let file = self.ask(ask).and_then(|name| Name::parse(&name)).and_then(|name| {
-            self.cache.read(name).or_else(|| {
-                let file = self.ask(Ask::Fetch(name)).filter(|file| Name::of(file) == name)?;
-                self.files.fetch_add(1, Ordering::Relaxed);
-                self.cache.write(name, &file);
-                Some(file)
-            })
-        });
-        file.or_else(|| {
-            std::thread::sleep(BETWEEN_TRIES);
-            None
-        })
+    async fn file(&self, ask: Ask) -> Option<Vec<u8>> {
+        let name = Name::parse(&self.ask(ask).await?)?;
+        if let Some(file) = self.cache.read(name).await {
+            return Some(file);
+        }
+        let file = self.ask(Ask::Fetch(name)).await.filter(|file| !file.is_empty())?;
+        self.files.fetch_add(1, Ordering::Relaxed);
+        self.cache.write(name, &file);
+        Some(file)
+    }
+
+    /// `None` if it cannot be had just now.
+    pub(super) async fn get(self: Arc<Self>, ask: Ask) -> Option<Vec<u8>> {
+        let file = self.file(ask).await;
+        if file.is_none() {
+            Delay::new(BETWEEN_TRIES).await;
+        }
+        file
+    }
+}
+
+impl Line {
+    fn send(&self, ask: Ask) -> Option<()> {
+        self.outgoing.as_ref()?.send(Frame::Binary(ask.to_string().into_bytes())).ok()
+    }
+
+    fn add(&mut self, ask: Ask, answer: oneshot::Sender<Vec<u8>>) -> Option<()> {
+        if !self.waiting.contains_key(&ask) {
+            self.send(ask)?;
+        }
+        self.waiting.entry(ask).or_default().push_back(answer);
+        Some(())
     }
 }

@@ -1,11 +1,11 @@
 //! Playing in a hosted game.
 //!
-//! A thread keeps two connections up: one for commands and news, and one for art, so that no tile ever
-//! lies in the way of a move. What it hears waits until the guest's owner asks for it.
+//! Tasks keep two connections up: one for commands and news, and one for art, so that no tile ever
+//! lies in the way of a move. What they hear waits until the guest's owner asks for it.
 
 mod art;
+mod greeting;
 mod script;
-mod socket;
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -13,16 +13,16 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use farscroll_table::{Client, Greeting, Heard, Mirror, PictureId, Rebuff};
+use futures_timer::Delay;
+use futures_util::FutureExt;
 use rustc_hash::FxHashMap;
-use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedSender};
-use tokio_tungstenite::tungstenite::Message;
-
-pub(crate) use socket::{Socket, Wire};
 
 use crate::ask::Ask;
+use crate::system::{self, Network};
 use crate::{Error, Invite};
 use art::Porter;
+use greeting::{greet, greet_until_answered};
 
 /// With this many messages waiting the guest stops reading, and its host in time drops it.
 const MOST_WAITING: usize = 8192;
@@ -44,8 +44,15 @@ pub struct Traffic {
     pub files: u64,
 }
 
+/// One message of a WebSocket.
+pub(crate) enum Frame {
+    Text(String),
+    Binary(Vec<u8>),
+}
+
 enum Signal {
-    Connected(UnboundedSender<Message>),
+    /// With the answer to the greeting.
+    Connected(UnboundedSender<Frame>, String),
     Text(String),
     Down(Standing),
 }
@@ -59,88 +66,94 @@ pub struct Guest {
     standing: Standing,
     signals: Receiver<Signal>,
     /// That of the present connection.
-    outgoing: Option<UnboundedSender<Message>>,
+    outgoing: Option<UnboundedSender<Frame>>,
     porter: Arc<Porter>,
     /// With the count of the mirror's starts that their ids belong to.
     pictures: (u64, FxHashMap<PictureId, Fetching>),
     news_bytes: u64,
     wake: Wake,
-    network: Option<Runtime>,
+    network: Option<Network>,
+}
+
+/// `None` if it takes longer.
+async fn within<T>(patience: Duration, work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        biased;
+        done = work => Some(done),
+        () = async { Delay::new(patience).await } => None,
+    }
+}
+
+/// Keeps the connection for commands and news up, until the host says no or nobody listens.
+async fn keep_talking(invite: Invite, greeting: Greeting, send: Sender<Signal>, wake: Wake) -> Option<()> {
+    let signal = |signal: Signal| send.send(signal).map(|sent| sent.ok().map(|()| wake()));
+    let mut greeted = greet(&invite, &greeting).await;
+    loop {
+        let ((socket, answer), (lines, mut outgoing)) = match greeted {
+            Ok(greeted) => (greeted, mpsc::unbounded_channel()),
+            Err(error) => return signal(Signal::Down(Standing::Ended(error))).await,
+        };
+        signal(Signal::Connected(lines, answer)).await?;
+        let take = |frame: Frame| async {
+            let Frame::Text(text) = frame else { return None };
+            match Rebuff::in_message(&text) {
+                None => signal(Signal::Text(text)).await.and(None),
+                rebuff => rebuff,
+            }
+        };
+        greeted = match system::talk(socket, &mut outgoing, take).await {
+            Some(rebuff) => Err(rebuff.into()),
+            None => {
+                signal(Signal::Down(Standing::Lost)).await?;
+                greet_until_answered(&invite, &greeting).await
+            }
+        };
+    }
 }
 
 impl Guest {
-    /// Returns once the host has answered. Tiles are kept in the folder `cache`. `wake` is called from
-    /// another thread whenever there is something to [hear](Self::hear).
+    /// As [`Self::connect`], for a thread that may wait.
     pub fn join(
         invite: &Invite,
         cache: PathBuf,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let failed = |cause: &dyn std::fmt::Display| Error::Unreachable {
-            address: invite.address(),
-            cause: cause.to_string(),
-        };
-        let network = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .map_err(|cause| failed(&cause))?;
-        let client = getrandom::u32().map_err(|cause| failed(&cause))? | 1;
-        let greeting = Greeting { is_for_art: false, secret: invite.secret.clone(), client };
-        let first = network.block_on(socket::greet(invite, &greeting))?;
+        pollster::block_on(Self::connect(invite, cache, wake))
+    }
 
-        let (wake, (send, signals)): (Wake, _) = (Arc::new(wake), mpsc::channel(MOST_WAITING));
+    /// Returns once the host has answered. Tiles are kept in `cache`, which is a folder or a browser's store. `wake`
+    /// is called from another thread whenever there is something to [hear](Self::hear).
+    pub async fn connect(
+        invite: &Invite,
+        cache: PathBuf,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let network = Network::new().map_err(|cause| invite.unreachable(cause))?;
+        let client = getrandom::u32().map_err(|cause| invite.unreachable(cause))? | 1;
+        let greeting = Greeting { is_for_art: false, secret: invite.secret.clone(), client };
+        let (wake, (send, mut signals)): (Wake, _) = (Arc::new(wake), mpsc::channel(MOST_WAITING));
+        network.spawn(keep_talking(invite.clone(), greeting.clone(), send, Arc::clone(&wake)));
+        let first = signals.recv().await.ok_or_else(|| invite.unreachable("joining stopped unexpectedly"))?;
+
         let porter =
-            Porter::start(&network, invite.clone(), Greeting { is_for_art: true, ..greeting.clone() }, cache);
-        let (tiles, mut outgoing) = (Arc::clone(&porter), mpsc::unbounded_channel());
-        let mut client = Client::new(Mirror::new(Arc::new(move |key| tiles.get(Ask::Tile(key)))));
-        client.connect();
-        client.hear(&first.1).map_err(|refusal| Error::Garbled(refusal.message))?;
-        let (news_bytes, invited, waker) = (first.1.len() as u64, invite.clone(), Arc::clone(&wake));
-        let sender = outgoing.0.clone();
-        network.spawn(async move {
-            let mut socket = first.0;
-            loop {
-                let ending = socket::talk(socket, &mut outgoing.1, |message| {
-                    let (text, send, waker) =
-                        (message.to_text().unwrap_or_default().to_owned(), &send, &waker);
-                    async move {
-                        match Rebuff::in_message(&text) {
-                            None => signal(send, waker, Signal::Text(text)).await.and(None),
-                            rebuff => rebuff,
-                        }
-                    }
-                });
-                let again = match ending.await {
-                    Some(rebuff) => Err(rebuff.into()),
-                    None => {
-                        signal(&send, &waker, Signal::Down(Standing::Lost)).await?;
-                        socket::greet_until_answered(&invited, &greeting).await
-                    }
-                };
-                let (next, answer) = match again {
-                    Ok(greeted) => greeted,
-                    Err(error) => return signal(&send, &waker, Signal::Down(Standing::Ended(error))).await,
-                };
-                (socket, outgoing) = (next, mpsc::unbounded_channel());
-                signal(&send, &waker, Signal::Connected(outgoing.0.clone())).await?;
-                signal(&send, &waker, Signal::Text(answer)).await?;
-            }
-        });
-        let (address, standing, outgoing, network) =
-            (invite.address(), Standing::Connected, Some(sender), Some(network));
-        Ok(Self {
-            client,
-            address,
-            standing,
+            Porter::start(&network, invite.clone(), Greeting { is_for_art: true, ..greeting }, cache);
+        let tiles = Arc::clone(&porter);
+        let mut guest = Self {
+            client: Client::new(Mirror::new(Arc::new(move |key| {
+                Box::pin(Arc::clone(&tiles).get(Ask::Tile(key)))
+            }))),
+            address: invite.address(),
+            standing: Standing::Lost,
             signals,
-            outgoing,
+            outgoing: None,
             porter,
             pictures: Default::default(),
-            news_bytes,
+            news_bytes: 0,
             wake,
-            network,
-        })
+            network: Some(network),
+        };
+        guest.take(first);
+        if let Standing::Ended(error) = guest.standing { Err(error) } else { Ok(guest) }
     }
 
     pub fn address(&self) -> &str {
@@ -165,7 +178,7 @@ impl Guest {
     pub fn flush(&mut self) {
         for line in self.client.take_outgoing() {
             // If the connection has just dropped, the client sends it again on the next.
-            _ = self.outgoing.as_ref().map(|outgoing| outgoing.send(Message::text(line)));
+            _ = self.outgoing.as_ref().map(|outgoing| outgoing.send(Frame::Text(line)));
         }
     }
 
@@ -178,20 +191,17 @@ impl Guest {
     /// As [`Self::hear`], but it waits up to `patience`.
     pub fn wait(&mut self, patience: Duration) -> Option<Heard> {
         self.flush();
-        let signal = self
-            .network
-            .as_ref()?
-            .block_on(async { tokio::time::timeout(patience, self.signals.recv()).await });
-        Some(self.take(signal.ok()??))
+        let signal = pollster::block_on(within(patience, self.signals.recv()))??;
+        Some(self.take(signal))
     }
 
     fn take(&mut self, signal: Signal) -> Heard {
         let down = match signal {
-            Signal::Connected(outgoing) => {
+            Signal::Connected(outgoing, answer) => {
                 (self.outgoing, self.standing) = (Some(outgoing), Standing::Connected);
                 self.client.connect();
                 self.flush();
-                return Heard::Events(Vec::new());
+                return self.take(Signal::Text(answer));
             }
             Signal::Text(text) => {
                 self.news_bytes += text.len() as u64;
@@ -209,14 +219,9 @@ impl Guest {
     fn end(&mut self, down: Standing) {
         self.client.disconnect();
         if matches!(down, Standing::Ended(_)) {
-            self.stop();
+            (self.signals, self.network) = (mpsc::channel(1).1, None);
         }
         (self.outgoing, self.standing) = (None, down);
-    }
-
-    fn stop(&mut self) {
-        self.signals = mpsc::channel(1).1;
-        self.network.take().into_iter().for_each(Runtime::shutdown_background);
     }
 
     /// A token's or a prop's PNG, once it has come. The first call starts fetching it.
@@ -237,18 +242,10 @@ impl Guest {
                 Arc::clone(&self.wake),
                 Arc::clone(fetching.entry(id).or_default()),
             );
-            std::thread::spawn(move || slot.set(porter.get(Ask::Picture(id))).map(|()| wake()));
+            system::spawn_apart(
+                porter.get(Ask::Picture(id)).map(move |file| _ = slot.set(file).map(|()| wake())),
+            );
         }
         None
-    }
-}
-
-async fn signal(send: &Sender<Signal>, wake: &Wake, signal: Signal) -> Option<()> {
-    send.send(signal).await.ok().map(|()| wake())
-}
-
-impl Drop for Guest {
-    fn drop(&mut self) {
-        self.stop();
     }
 }

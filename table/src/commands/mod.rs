@@ -40,6 +40,7 @@ use crate::error::{Result, refuse};
 use crate::language::{self, Args, Grammar, Word};
 use crate::{Person, Reply, Table};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Command {
     /// Its grammar, as `language::grammar` reads it.
     pub(crate) usage: &'static str,
@@ -105,14 +106,31 @@ impl Command {
     }
 }
 
+const COUNT: usize = {
+    let (mut count, mut family) = (0, 0);
+    while family < FAMILIES.len() {
+        (count, family) = (count + FAMILIES[family].1.len(), family + 1);
+    }
+    count
+};
+
+/// A page completes commands and runs none, so there they lead to no code for it to download.
+static IN_ORDER: [Command; COUNT] = {
+    let (mut all, mut filled, mut families) = ([FAMILIES[0].1[0]; COUNT], 0, FAMILIES.as_slice());
+    while let [(_, family), later @ ..] = families {
+        all.split_at_mut(filled).1.split_at_mut(family.len()).0.copy_from_slice(family);
+        (filled, families) = (filled + family.len(), later);
+    }
+    while cfg!(target_family = "wasm") && filled > 0 {
+        filled -= 1;
+        all[filled].run = |_, _| refuse!("only a host runs commands");
+    }
+    all
+};
+
 pub(crate) fn all() -> &'static [(&'static Command, Grammar)] {
-    static ALL: LazyLock<Vec<(&Command, Grammar)>> = LazyLock::new(|| {
-        FAMILIES
-            .iter()
-            .flat_map(|family| family.1)
-            .map(|command| (command, Grammar::new(command.usage)))
-            .collect()
-    });
+    static ALL: LazyLock<Vec<(&Command, Grammar)>> =
+        LazyLock::new(|| IN_ORDER.iter().map(|command| (command, Grammar::new(command.usage))).collect());
     &ALL
 }
 

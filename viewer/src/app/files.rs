@@ -7,9 +7,10 @@ use farscroll_chunker::{Options, file_stem};
 use farscroll_table::{Person, Table, quoted};
 
 use super::{Action, App, Origin};
-use crate::dialog::{Answer, Picker, Prompt};
+use crate::dialog::{Answer, Prompt};
 use crate::export::{Exporting, whole_area};
 use crate::opening::{self, Opened};
+use crate::picker::Picker;
 use crate::play::Play;
 use crate::question::Question;
 use crate::rig::native_zoom;
@@ -169,8 +170,13 @@ impl App {
             .or(land.edge())
             .unwrap_or(on_screen);
         let on_screen = land.edge().and_then(|edge| edge.overlap(on_screen)).unwrap_or(on_screen);
-        self.exporting =
-            Some(Exporting::new(&folder.join(stem + "-export"), whole, on_screen, native_zoom(land)));
+        self.exporting = Some(Exporting::new(
+            &folder.join(stem + "-export"),
+            whole,
+            on_screen,
+            native_zoom(land),
+            self.play.is_some(),
+        ));
         Ok(())
     }
 

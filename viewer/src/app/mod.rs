@@ -7,16 +7,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use farscroll_chunker::Options;
-use farscroll_link::Invite;
+use farscroll_link::{Guest, Invite};
 use farscroll_table::{Knowledge, Table};
 use farscroll_world::{Camera, Pack};
 use glam::UVec2;
 
 use crate::controls::{self, Controls, Grab};
-use crate::dialog::{Picker, Prompt};
+use crate::dialog::Prompt;
 use crate::export::Exporting;
 use crate::joining::{self, Joining, Outcome};
 use crate::opening::{self, Opened};
+use crate::picker::Picker;
 use crate::play::Play;
 use crate::question::Question;
 use crate::rig::native_zoom;
@@ -25,8 +26,9 @@ use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
 use crate::task::Task;
 use crate::workshop::Workshop;
-use crate::{Error, IMPORTER, Overlays, builtin, builtin_labyrinth, panels};
+use crate::{Error, IMPORTER, IS_PAGE, Overlays, builtin, builtin_labyrinth, panels};
 
+pub(crate) const NAME: &str = "Farscroll";
 const MOST_NOTICES: usize = 4;
 
 /// What the window starts with.
@@ -109,8 +111,9 @@ pub struct App {
     warned_at: Option<u64>,
     shows_figures: bool,
     screen: UVec2,
-    pub(crate) adapter: String,
-    pub(crate) frame_time: Duration,
+    /// These two are for Stats to show.
+    pub adapter: String,
+    pub frame_time: Duration,
     pub(crate) pending: usize,
     pub(crate) hides_overlays: bool,
 }
@@ -137,6 +140,20 @@ impl App {
             }
         }
         Ok(app)
+    }
+
+    /// In a hosted game.
+    pub fn joined(ui: &egui::Context, guest: Guest, framing: Framing) -> Self {
+        let mut app = Self::empty(ui, framing);
+        app.play(guest, framing);
+        app
+    }
+
+    /// On a pack that has no file here.
+    pub fn viewing(ui: &egui::Context, pack: Pack, framing: Framing) -> Self {
+        let mut app = Self::empty(ui, framing);
+        app.show(pack.into(), None, Vec::new(), framing);
+        app
     }
 
     fn welcome(&mut self, framing: Framing) -> Result<(), Error> {
@@ -212,6 +229,12 @@ impl App {
         self.pending
     }
 
+    /// Whether a host has yet to answer, or to tell of what is in view.
+    pub fn is_waiting(&self) -> bool {
+        let guest = self.play.as_ref().and_then(|play| play.live.known.guest());
+        guest.is_some_and(|guest| !guest.client.is_idle() && !guest.has_ended())
+    }
+
     /// The open game, if it is on this machine.
     pub fn table(&self) -> Option<&Table> {
         self.play.as_ref()?.live.known.table()
@@ -252,6 +275,24 @@ impl App {
             .or_else(|| Some(self.showing.as_ref()?.stage.land().pack()?.manifest().title.clone()))
     }
 
+    /// For a title bar or a tab.
+    pub fn caption(&self) -> String {
+        self.title()
+            .map_or(NAME.to_owned(), |title| format!("{} - {NAME}", title.replace(char::is_control, " ")))
+    }
+
+    /// What would bring this view back.
+    pub fn framing(&self) -> Framing {
+        self.showing.as_ref().map(|showing| showing.rig.framing()).unwrap_or_default()
+    }
+
+    /// The graphics device is gone, and all that it held.
+    pub fn forget_textures(&mut self) {
+        self.play.iter_mut().for_each(Play::forget_pictures);
+        let tv = self.play.as_mut().and_then(|play| play.tv.as_mut()).and_then(|tv| tv.showing.as_mut());
+        tv.into_iter().chain(&mut self.showing).for_each(|showing| showing.stage.forget_tiles());
+    }
+
     /// Whether a game is being played that has no file.
     pub(crate) fn is_unsaved(&self) -> bool {
         self.table().is_some_and(|table| table.path().is_none())
@@ -267,7 +308,7 @@ impl App {
 
     pub(crate) fn offers(&self, switch: Switch) -> bool {
         match switch {
-            Switch::Chunks if self.is_joined() || self.is_editing() => false,
+            Switch::Chunks if IS_PAGE || self.is_joined() || self.is_editing() => false,
             Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
             Switch::Cuts => self.workshop.is_some(),
             Switch::Grid | Switch::Figures => true,
@@ -298,7 +339,7 @@ impl App {
     }
 
     /// Sets the size of the map's view, in physical pixels.
-    pub(crate) fn resize(&mut self, screen: UVec2) {
+    pub fn resize(&mut self, screen: UVec2) {
         self.screen = screen.max(UVec2::ONE);
         let covered = if self.is_on(Switch::Cuts) {
             ((crate::workshop::WIDTH + 30.0) * self.ui.pixels_per_point()) as u32
@@ -317,13 +358,17 @@ impl App {
     pub fn update(&mut self, ui: &mut egui::Ui) {
         self.resize(controls::screen_size(ui.ctx()));
         self.play.iter_mut().for_each(|play| play.catch_up(&mut self.showing, self.screen));
-        self.follow_joining(ui.ctx());
-        self.follow_files(ui.ctx());
-        self.follow_start(ui.ctx());
-        self.follow_export(ui.ctx());
+        if !IS_PAGE {
+            self.follow_joining(ui.ctx());
+            self.follow_files(ui.ctx());
+            self.follow_start(ui.ctx());
+            self.follow_export(ui.ctx());
+        }
         let map = ui.interact(ui.ctx().viewport_rect(), egui::Id::unique("map"), egui::Sense::DRAG);
         let mut actions = panels::show(self, &map);
-        self.follow_workshop(&map);
+        if !IS_PAGE {
+            self.follow_workshop(&map);
+        }
         let grab = self
             .play
             .as_ref()
@@ -340,6 +385,10 @@ impl App {
         actions.into_iter().for_each(|action| self.act(action));
         if let Some(showing) = &mut self.showing {
             let grab = self.play.as_ref().and_then(Play::grab_in_editor).unwrap_or(grab);
+            let grab = Grab {
+                left_button: grab.left_button || self.play.as_ref().is_some_and(Play::is_finger_on_ground),
+                ..grab
+            };
             self.controls.steer(&mut showing.rig, &map, grab);
             showing.advance(ui.ctx());
         }
@@ -350,6 +399,15 @@ impl App {
         let is_home = action == Action::GoHome && self.play.as_mut().is_some_and(Play::go_home);
         let overlays = if self.is_editing() { &mut self.overlays_in_editor } else { &mut self.overlays };
         match (action, &mut self.showing) {
+            (
+                Action::Open
+                | Action::Export
+                | Action::StartGame
+                | Action::Host
+                | Action::Join
+                | Action::Leave,
+                _,
+            ) if IS_PAGE => {}
             (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
             (Action::StartGame, _) => self.ask_for_game_file(),
             (Action::Edit, _) => self.play.iter_mut().for_each(|play| play.set_editing(!play.is_editing())),

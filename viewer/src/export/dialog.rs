@@ -13,7 +13,7 @@ use crate::task::Task;
 use crate::{Error, keep, panels};
 
 /// Each with its extension, and what it is for.
-const FORMATS: [(&str, &str, &str); 5] = [
+const FORMATS: [(&str, &str, &str); 6] = [
     (
         "Universal VTT",
         "uvtt",
@@ -23,7 +23,13 @@ const FORMATS: [(&str, &str, &str); 5] = [
     ("PNG", "png", "The art alone, exactly."),
     ("JPEG", "jpg", "The art alone, in a smaller file."),
     ("Each chunk", "", "A folder with a Universal VTT file for each chunk."),
+    (
+        "Web page",
+        "",
+        "A folder that any static web server shows as a scrolling map, with no notes or secrets.",
+    ),
 ];
+const WEB_PAGE: usize = 5;
 
 pub(crate) struct Exporting {
     prompt: Prompt,
@@ -34,6 +40,8 @@ pub(crate) struct Exporting {
 
 struct Choices {
     format: usize,
+    /// A page is made only from a pack.
+    is_game: bool,
     whole: Rect,
     on_screen: Rect,
     area: Rect,
@@ -47,10 +55,14 @@ impl Choices {
         ui.horizontal(|ui| {
             (0..)
                 .zip(FORMATS)
+                .filter(|&(format, _)| format != WEB_PAGE || !self.is_game)
                 .for_each(|(format, (name, ..))| _ = ui.selectable_value(&mut self.format, format, name))
         });
         ui.colored_label(panels::FAINT, FORMATS[self.format].2);
         ui.separator();
+        if self.format == WEB_PAGE {
+            return;
+        }
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.area, self.whole, "Whole map")
                 .on_hover_text("Of a map with no end, the ground round its tokens.");
@@ -94,7 +106,7 @@ impl Choices {
 
 impl Exporting {
     /// `stem` is the file's path with no extension.
-    pub(crate) fn new(stem: &Path, whole: Rect, on_screen: Rect, px_per_square: f64) -> Self {
+    pub(crate) fn new(stem: &Path, whole: Rect, on_screen: Rect, px_per_square: f64, is_game: bool) -> Self {
         let path = keep::free_path(
             stem.parent().unwrap_or(stem),
             &stem.file_name().unwrap_or_default().to_string_lossy(),
@@ -102,7 +114,8 @@ impl Exporting {
         );
         let on_screen =
             Rect::new(whole_squares(on_screen).min, whole_squares(on_screen).size().max(DVec2::ONE));
-        let choices = Choices { format: 0, whole, on_screen, area: whole, px_per_square, player_safe: false };
+        let choices =
+            Choices { format: 0, is_game, whole, on_screen, area: whole, px_per_square, player_safe: false };
         Self {
             prompt: Prompt::for_file("Write it to", "Export", &path, FORMATS[0].1).careful(),
             choices,
@@ -150,7 +163,9 @@ impl Exporting {
             px_per_square: Some(px_per_square),
             player_safe,
             lossless: false,
-            replaces: true,
+            // The box has asked about a file, but not about what is in a folder.
+            replaces: format != WEB_PAGE,
+            is_for_web: format == WEB_PAGE,
         };
         self.task = Some(Task::start(ui, path.clone(), move |progress| {
             let exported = export(table, &path, &options, progress)?;

@@ -1,6 +1,8 @@
 //! Writes ground out for other tabletops. The picture is drawn by the window's renderer, a piece at a time.
 
 mod dialog;
+mod page;
+mod safe;
 mod scene;
 
 use std::collections::BTreeSet;
@@ -43,6 +45,8 @@ pub struct ExportOptions {
     pub lossless: bool,
     /// Whether it may replace a file that is not an earlier export.
     pub replaces: bool,
+    /// Whether to write a page and a player-safe pack. That is of the pack alone, so it is not for a game.
+    pub is_for_web: bool,
 }
 
 #[derive(Debug)]
@@ -71,6 +75,12 @@ enum Trouble {
 impl From<io::Error> for Trouble {
     fn from(cause: io::Error) -> Self {
         Self::Writing(cause)
+    }
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        Self::Drawing(error)
     }
 }
 
@@ -215,6 +225,19 @@ pub fn export(
     options: &ExportOptions,
     progress: &Progress,
 ) -> Result<Exported, Error> {
+    if options.is_for_web {
+        let land = Arc::clone(table.scenery(table.game().gm_map())?.land());
+        let pack = land.pack().filter(|_| table.path().is_none());
+        let pack =
+            pack.ok_or_else(|| Error::in_file(output, "a page is made from a pack, and not from a game"))?;
+        let files = page::write(pack, output, options.replaces, progress)?;
+        return Ok(Exported {
+            files,
+            area: land.bounds().unwrap_or_default(),
+            px_per_square: native_zoom(&land),
+            lost: Scene::default(),
+        });
+    }
     let (format, map, refuse) =
         (Format::of(output)?, table.game().gm_map(), |cause: String| Err(Error::in_file(output, cause)));
     let (land, board) = (Arc::clone(table.scenery(map)?.land()), table.game().maps[&map].clone());

@@ -4,7 +4,8 @@ use farscroll_table::{Event, Heard, Person, Reply, TokenId, quoted};
 use serde_json::Value;
 
 use super::{Play, QUIET_SECONDS, Tool};
-use crate::dialog::{Answer, Picker, Prompt};
+use crate::dialog::{Answer, Prompt};
+use crate::picker::Picker;
 use crate::tv::Tv;
 
 type Then = Box<dyn FnOnce(&mut Play, Result<Value, String>)>;

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::carry::{self, Carried};
 use super::outcome::{release, sketch};
 use super::pointer::{Pointer, SLOP};
-use super::{Chosen, Play, Tool, tracks};
+use super::{Chosen, Play, Tool, finger, tracks};
 use crate::controls::{is_on_map, physical};
 use crate::scene::Sketch;
 use crate::showing::Showing;
@@ -27,6 +27,8 @@ pub(super) enum Held {
     Nothing,
     Token(TokenId),
     Overlay(OverlayId),
+    /// By its middle, with whether it is open.
+    Door(DVec2, bool),
 }
 
 /// Follows single events, since a whole drag can fall within one slow frame.
@@ -46,16 +48,22 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         has_shift,
     };
     let latest = input.pointer.latest_pos().map(|at| pointer(at, input.modifiers.shift));
+    finger::forget_lifted(play);
     for event in &input.events {
         match *event {
+            Event::Touch { id, phase, pos, .. } => finger::touch(play, id, phase, pos),
             Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers } => {
                 match play.gesture.take() {
                     None if pressed && is_on_map(map, pos) && !input.key_down(Key::Space) => {
-                        press(play, &pointer(pos, modifiers.shift))
+                        press(play, &pointer(pos, modifiers.shift));
+                        finger::land(play);
                     }
                     Some(gesture) if !pressed => {
                         let pointer = pointer(pos, modifiers.shift);
-                        if gesture.has_moved || tracks::click(play, &pointer, 1.0).is_none() {
+                        if gesture.has_moved
+                            || matches!(gesture.holds, Held::Door(..))
+                            || tracks::click(play, &pointer, 1.0).is_none()
+                        {
                             release(play, &gesture, &pointer);
                         }
                     }
@@ -66,11 +74,10 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
                 if is_on_map(map, pos) =>
             {
                 let pointer = pointer(pos, false);
-                match (&play.gesture, pointer.door(play)) {
-                    (None, Some(door)) if play.is_gm() => {
-                        play.chosen = Some(Chosen::Door(door.segment().middle()))
-                    }
-                    _ => add_waypoint(play, pointer.at),
+                if play.gesture.is_some() {
+                    add_waypoint(play, pointer.at)
+                } else {
+                    choose_door(play, &pointer);
                 }
             }
             // A drag with that button pans.
@@ -82,7 +89,7 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
             Event::Key { key: Key::Space, pressed: true, repeat: false, .. } => {
                 latest.iter().for_each(|pointer| add_waypoint(play, pointer.at));
             }
-            Event::PointerMoved(to) => drag(play, &pointer(to, false)),
+            Event::PointerMoved(to) if !play.is_finger_at_rest() => drag(play, &pointer(to, false)),
             Event::WindowFocused(false) => play.gesture = None,
             _ => {}
         }
@@ -90,6 +97,7 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
     if input.multi_touch().is_some() {
         play.gesture = None;
     }
+    latest.as_ref().and_then(|pointer| finger::follow_rest(play, pointer));
     let gesture = play.gesture.take();
     play.sketch =
         gesture.as_ref().zip(latest.as_ref()).and_then(|(gesture, pointer)| sketch(play, gesture, pointer));
@@ -104,7 +112,8 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         play.sketch = Some(Sketch::Area(Rect::about(first, 0.5)));
     }
     carry::follow(play, latest.as_ref(), map);
-    let hovering = latest.filter(|_| map.contains_pointer() && play.gesture.is_none());
+    let hovering =
+        latest.filter(|_| map.contains_pointer() && play.finger.is_none() && play.gesture.is_none());
     let token = match play.gesture {
         Some(Gesture { holds: Held::Token(id), .. }) => Some(id),
         _ => hovering.as_ref().and_then(|pointer| pointer.token(play)),
@@ -114,19 +123,32 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
     hovering.iter().for_each(|pointer| hover(play, pointer, map));
 }
 
+pub(super) fn choose_door(play: &mut Play, pointer: &Pointer) -> Option<()> {
+    play.chosen = Some(Chosen::Door(pointer.door(play).filter(|_| play.is_gm())?.segment().middle()));
+    Some(())
+}
+
 fn hover(play: &Play, pointer: &Pointer, map: &Response) {
-    if play.tool != Tool::Select {
-        return map.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
-    }
-    let tip = if let Some(door) = pointer.door(play) {
-        let verb = if door.state == DoorState::Open { "close" } else { "open" };
-        format!(
-            "Click to {verb}{}",
-            if play.is_gm() { ". Right-click to lock it, or make it secret" } else { "" }
-        )
-    } else if play.edited_path().is_some() {
-        return map.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
-    } else if let Some(id) = pointer.token(play) {
+    let tip = match pointer.door(play) {
+        _ if play.tool != Tool::Select => return map.ctx.set_cursor_icon(egui::CursorIcon::Crosshair),
+        Some(door) => {
+            let verb = if door.state == DoorState::Open { "close" } else { "open" };
+            let more = if play.is_gm() { ". Right-click to lock it, or make it secret" } else { "" };
+            format!("Click to {verb}{more}")
+        }
+        None if play.edited_path().is_some() => {
+            return map.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+        }
+        None if let Some(tip) = tip(play, pointer) => tip,
+        None => return,
+    };
+    map.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+    map.clone().on_hover_text_at_pointer(tip);
+}
+
+/// What there is to say of the token, note or portal under the pointer.
+pub(super) fn tip(play: &Play, pointer: &Pointer) -> Option<String> {
+    Some(if let Some(id) = pointer.token(play) {
         let token = &play.game().tokens[&id];
         let hp = token.hp.filter(|_| token.is_open_to(play.audience)).map(|hp| format!("{hp} hit points"));
         let lines =
@@ -146,10 +168,8 @@ fn hover(play: &Play, pointer: &Pointer, map: &Response) {
             format!("A portal to {} on {map}", point_text(to))
         })
     } else {
-        return;
-    };
-    map.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
-    map.clone().on_hover_text_at_pointer(tip);
+        return None;
+    })
 }
 
 fn press(play: &mut Play, pointer: &Pointer) {
@@ -162,15 +182,7 @@ fn press(play: &mut Play, pointer: &Pointer) {
     }
     if play.tool == Tool::Select {
         if let Some(door) = pointer.door(play) {
-            let verb = if door.state == DoorState::Open { "close" } else { "open" };
-            let middle = door.segment().middle();
-            play.try_command(&format!("door {verb} {}", point_text(middle)), move |play, outcome| {
-                if let Err(refusal) = outcome {
-                    play.say(refusal, true);
-                    play.chosen = play.is_gm().then_some(Chosen::Door(middle)).or(play.chosen);
-                }
-            });
-            return;
+            holds = Held::Door(door.segment().middle(), door.state == DoorState::Open);
         } else if let Some(id) = token {
             holds = Held::Token(id);
         } else if let Some((id, _)) = pointer

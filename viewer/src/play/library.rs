@@ -7,8 +7,8 @@ use farscroll_table::{BUILT_IN, Table};
 use farscroll_world::Pack;
 
 use super::Play;
-use crate::dialog::Picker;
 use crate::opening::{self, Opened};
+use crate::picker::Picker;
 use crate::task::Task;
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ mod carry;
 mod commands;
 mod console;
 mod editor;
+mod finger;
 mod gesture;
 mod keys;
 mod library;
@@ -24,7 +25,8 @@ use farscroll_world::Rect;
 use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 
-use crate::dialog::{Picker, Prompt};
+use crate::dialog::Prompt;
+use crate::picker::Picker;
 use crate::scene::{Asked, Hand, Live, Sketch, Whereabouts};
 use crate::showing::{Showing, frame_seconds};
 use crate::tv::Tv;
@@ -34,6 +36,7 @@ use browser::Browser;
 use carry::Carried;
 use console::Console;
 use editor::Editor;
+use finger::Finger;
 use gesture::Gesture;
 use library::Library;
 use panels::{Chat, Draft, Hosting, Panel};
@@ -73,6 +76,7 @@ pub(crate) struct Play {
     tool: Tool,
     brush: Brush,
     gesture: Option<Gesture>,
+    finger: Option<Finger>,
     pub(crate) sketch: Option<Sketch>,
     follows: bool,
     /// Where the camera is to go, once its map is showing.
@@ -143,6 +147,7 @@ impl Play {
             tool: Tool::Select,
             brush: Brush::default(),
             gesture: None,
+            finger: None,
             sketch: None,
             follows: is_joined && audience != Audience::Gm,
             look_at: None,

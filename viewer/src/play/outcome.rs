@@ -9,7 +9,8 @@ use glam::DVec2;
 use super::gesture::{Gesture, Held};
 use super::pointer::Pointer;
 use super::{Chosen, Play, Tool, tracks};
-use crate::dialog::{Picker, Prompt};
+use crate::dialog::Prompt;
+use crate::picker::Picker;
 use crate::scene::Sketch;
 
 /// Where a route starts, the points that it is sent to, and the size that it snaps as.
@@ -66,6 +67,7 @@ fn moved(play: &Play, id: OverlayId, gesture: &Gesture, pointer: &Pointer) -> Op
 pub(super) fn sketch(play: &mut Play, gesture: &Gesture, pointer: &Pointer) -> Option<Sketch> {
     Some(match (gesture.holds, play.tool) {
         _ if !gesture.has_moved => return None,
+        (Held::Door(..), _) => return None,
         (Held::Token(_), _) | (_, Tool::Ruler) => {
             let (start, points, snap_size) = waypoints(play, gesture, pointer)?;
             let (path, length) = route(start, &points, snap_size);
@@ -154,6 +156,15 @@ pub(super) fn release(play: &mut Play, gesture: &Gesture, pointer: &Pointer) {
             if let Some(overlay) = moved(play, id, gesture, pointer).filter(|_| gesture.has_moved) {
                 play.command(&format!("overlay set {} --at {}", id.0, point_text(overlay.at)));
             }
+        }
+        Held::Door(middle, is_open) => {
+            let verb = if is_open { "close" } else { "open" };
+            play.try_command(&format!("door {verb} {}", point_text(middle)), move |play, outcome| {
+                if let Err(refusal) = outcome {
+                    play.say(refusal, true);
+                    play.chosen = play.is_gm().then_some(Chosen::Door(middle)).or(play.chosen);
+                }
+            });
         }
         Held::Nothing => _ = use_tool(play, gesture, pointer).map(|line| play.command(&line)),
     }

@@ -31,7 +31,7 @@ impl Thumbnails {
     pub(super) fn new(ui: &egui::Context) -> Self {
         let ((wanted, asked), (tell, made), waker) =
             (mpsc::channel::<(Key, Arc<Pack>)>(), mpsc::channel(), ui.clone());
-        std::thread::spawn(move || {
+        let make = move || {
             let mut queue = Vec::new();
             // The newest are those on the screen.
             while let Some((key, pack)) =
@@ -43,7 +43,9 @@ impl Thumbnails {
                 }
             }
             Some(())
-        });
+        };
+        // A page has no threads, and no packs to take chunks from.
+        (!crate::IS_PAGE).then(|| std::thread::spawn(make));
         Self { wanted, made, kept: FxHashMap::default(), ui: ui.clone() }
     }
 

@@ -24,6 +24,9 @@ pub(crate) struct Here {
 
 impl Here {
     pub(crate) fn hall(&self) -> &Hall {
+        if crate::IS_PAGE {
+            unreachable!("a page opens no game")
+        }
         self.held.get_or_init(|| self.shared.lock_arc())
     }
 

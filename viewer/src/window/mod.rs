@@ -1,11 +1,9 @@
 //! The event loop. It sleeps until there is input, a loaded tile or a moving camera.
 
 mod session;
-mod surface;
 
 use std::time::Instant;
 
-use glam::UVec2;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -14,9 +12,6 @@ use winit::window::WindowId;
 use crate::bench::Flight;
 use crate::{App, BenchReport, Error, Launch};
 use session::{Ending, Role, Session};
-
-/// In logical pixels, where the monitor has room.
-pub(crate) const FIRST_SIZE: UVec2 = UVec2::new(1920, 1080);
 
 /// Opens the window, and returns when it is closed.
 pub fn run(launch: Launch) -> Result<(), Error> {

@@ -4,22 +4,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, KeyboardShortcut, Modifiers};
-use farscroll_renderer::{Gpu, GpuError};
+use farscroll_renderer::{Gpu, GpuChoice, GpuError};
 use glam::UVec2;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
-use super::surface::{Surface, Unready};
-use super::{FIRST_SIZE, no_window};
-use crate::app::Switch;
+use super::no_window;
+use crate::app::{NAME, Switch};
 use crate::bench::{self, Flight};
 use crate::play::Play;
+use crate::showing::FIRST_SIZE;
 use crate::stage::Shot;
-use crate::{App, BenchReport, Error};
+use crate::{App, BenchReport, Error, Surface, Unready};
 
-const NAME: &str = "Farscroll";
 const RESTART_GRAPHICS: KeyboardShortcut =
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::F5);
 /// A driver that is being reset or updated is gone for some seconds.
@@ -79,6 +78,10 @@ fn attributes(events: &ActiveEventLoop, role: Role, is_flight: bool) -> WindowAt
     attributes.with_inner_size(LogicalSize::new(size.x, size.y)).with_maximized(Some(size) == room)
 }
 
+fn inner_size(window: &Window) -> UVec2 {
+    <[u32; 2]>::from(window.inner_size()).into()
+}
+
 impl Session {
     pub(super) fn new(
         events: &ActiveEventLoop,
@@ -90,7 +93,7 @@ impl Session {
         let window =
             Arc::new(events.create_window(attributes(events, role, flight.is_some())).map_err(no_window)?);
         if role == Role::Main {
-            app.resize(<[u32; 2]>::from(window.inner_size()).into());
+            app.resize(inner_size(&window));
             if let Some((shot, showing)) = app.shot().zip(app.showing.as_mut()).filter(|_| flight.is_none()) {
                 showing.stage.warm_up(&shot);
             }
@@ -135,7 +138,13 @@ impl Session {
         // Two windows that both waited for their monitors would each get half of the frames.
         let waits = self.flight.is_none() && self.role == Role::Main;
         let present_mode = if waits { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        let surface = Surface::new(&self.window, &self.display, present_mode)?;
+        let describe =
+            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(self.display.clone()));
+        let surface = pollster::block_on(Gpu::find(GpuChoice::default(), describe, |gpu| {
+            let surface =
+                gpu.instance.create_surface(Arc::clone(&self.window)).map_err(|cause| cause.to_string())?;
+            Surface::new(gpu, surface, inner_size(&self.window), present_mode)
+        }))?;
         app.adapter = surface.gpu.name();
         tracing::info!("drawing with {}", app.adapter);
         self.surface = Some(surface);
@@ -177,9 +186,7 @@ impl Session {
     /// Replaces a lost surface and its device.
     fn rebuild(&mut self, app: &mut App) -> Result<(), GpuError> {
         self.surface = None;
-        app.play.iter_mut().for_each(Play::forget_pictures);
-        let tv = app.play.as_mut().and_then(|play| play.tv.as_mut()).and_then(|tv| tv.showing.as_mut());
-        tv.into_iter().chain(&mut app.showing).for_each(|showing| showing.stage.forget_tiles());
+        app.forget_textures();
         self.rebuilds += 1;
         self.want_frame(Instant::now() + if self.rebuilds == 1 { Duration::ZERO } else { BETWEEN_REBUILDS });
         let built = self.build_surface(app);
@@ -223,7 +230,7 @@ impl Session {
         path: Option<crate::scene::Sketch>,
     ) -> Result<(Gpu, bool), Unready> {
         let surface = self.surface.as_mut().ok_or(Unready::Lost)?;
-        let target = surface.acquire(&self.window)?;
+        let target = surface.acquire(inner_size(&self.window))?;
         let (gpu, started) = (surface.gpu.clone(), Instant::now());
         let mut output = self.ui.run_ui(self.input.take_egui_input(&self.window), |ui| {
             if ui.input_mut(|input| input.consume_shortcut(&RESTART_GRAPHICS)) {
@@ -297,8 +304,7 @@ impl Session {
     }
 
     fn retitle(&mut self, app: &App) {
-        let title = if self.role == Role::Tv { Some("The party".to_owned()) } else { app.title() }
-            .map_or(NAME.to_owned(), |map| format!("{} - {NAME}", map.replace(char::is_control, " ")));
+        let title = if self.role == Role::Tv { format!("The party - {NAME}") } else { app.caption() };
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

@@ -154,14 +154,14 @@ impl Land {
     /// A source of its tiles and chunks. `on_reply` is as for [`Loader::new`].
     pub fn loader(&self, on_reply: impl Fn() + Send + Sync + 'static) -> Loader {
         if let Some(built) = self.built.clone() {
-            let load = move |request: Request| match (request, built.age()) {
+            let load = async |built: &Built, request: Request| match (request, built.age()) {
                 (Request::Tile(key), age) => Ok(Loaded::Tile(built.tile(key)?, age)),
                 (Request::Chunk(_), _) => Ok(Loaded::Chunk(built.chunk().into(), Vec::new())),
             };
-            return Loader::on(crate::stream::threads_here(), load, on_reply);
+            return Loader::on(crate::stream::threads_here(), built, load, on_reply);
         }
         match self.told.clone() {
-            Some(told) => Loader::on(THREADS_AFAR, move |request| told.load(request), on_reply),
+            Some(told) => Loader::on(THREADS_AFAR, told, Told::load, on_reply),
             None => Loader::new(self.shelf.clone(), on_reply),
         }
     }

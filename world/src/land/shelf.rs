@@ -74,15 +74,16 @@ impl Shelf {
         *pack.map().art(id)
     }
 
-    pub(crate) fn load(&self, request: Request) -> Result<Loaded, Error> {
+    pub(crate) async fn load(&self, request: Request) -> Result<Loaded, Error> {
         match request {
             Request::Tile(key) => {
                 let (pack, art) = self.find_art(key.art);
-                Ok(Loaded::Tile(pack.tile(TileKey { art, ..key })?, 0))
+                Ok(Loaded::Tile(pack.load_tile(TileKey { art, ..key }).await?, 0))
             }
             Request::Chunk(id) => {
                 let (pack, id) = self.find(id);
-                pack.chunk_to_draw(id).map(|(chunk, triangles)| Loaded::Chunk(Box::new(chunk), triangles))
+                let (chunk, triangles) = pack.patiently(|| pack.chunk_to_draw(id)).await?;
+                Ok(Loaded::Chunk(Box::new(chunk), triangles))
             }
         }
     }

@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 use crate::error::require;
 use crate::fixtures::{Entry, entry};
 use crate::{
-    Art, ArtId, Chunk, ChunkHead, ChunkId, Error, Fault, Ground, Lighting, Loaded, Orientation, Outline,
-    Placed, Plot, PlotArt, Rect, Request, Segment, Site, TileImage, TileKey,
+    Art, ArtId, Chunk, ChunkHead, ChunkId, Coming, Error, Fault, Ground, Lighting, Loaded, Orientation,
+    Outline, Placed, Plot, PlotArt, Rect, Request, Segment, Site, TileImage, TileKey,
 };
 
 /// The most ground that a joined window shows at once, in square squares.
 pub const WIDEST_TOLD_VIEW: f64 = 1024.0 * 576.0;
 
-/// Waits for a tile's file. `None` if it cannot be had just now.
-pub type Fetch = Arc<dyn Fn(TileKey) -> Option<Vec<u8>> + Send + Sync>;
+/// Gets a tile's file, or `None` if it cannot be had just now.
+pub type Fetch = Arc<dyn Fn(TileKey) -> Coming<Option<Vec<u8>>> + Send + Sync>;
 
 /// What holds for the whole of a map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -174,7 +174,7 @@ impl Told {
         })
     }
 
-    pub(super) fn load(&self, request: Request) -> Result<Loaded, Error> {
+    pub(super) async fn load(&self, request: Request) -> Result<Loaded, Error> {
         let loaded = match request {
             Request::Chunk(id) => self.chunk(id).ok().map(|chunk| {
                 let triangles =
@@ -183,7 +183,8 @@ impl Told {
             }),
             Request::Tile(key) => {
                 let (age, size) = (self.age(), self.art(key.art).tile_size(key));
-                (self.fetch)(key).map(|file| Ok(Loaded::Tile(TileImage::decode(&file, size)?, age)))
+                let Some(file) = (self.fetch)(key).await else { return Ok(Loaded::Nothing) };
+                Some(TileImage::decode_apart(&file, size).await.map(|tile| Loaded::Tile(tile, age)))
             }
         };
         loaded.unwrap_or(Ok(Loaded::Nothing)).map_err(|fault: Fault| fault.in_file(FROM_HOST))

@@ -23,7 +23,7 @@ pub use summary::Summary;
 pub use text::{parse as parse_ron, print as print_ron};
 pub use writer::{EncodedTile, PackWriter};
 
-use crate::{ArtId, Chunk, ChunkId, Error, Fault, Geomorph, Map, TileImage, TileKey};
+use crate::{ArtId, Chunk, ChunkId, Coming, Error, Fault, Geomorph, Map, TileImage, TileKey};
 use entry::Entry;
 use index::Index;
 use store::{Archive, Folder, Store};
@@ -35,9 +35,12 @@ pub struct Pack {
     map: Map,
     /// Of the CRCs of the chunks, the layout and the manifest, in that order.
     text_crc: u32,
-    is_afar: bool,
+    /// Only if it is afar.
+    arrival: Option<Arrival>,
     pub(crate) geomorphs: OnceLock<Arc<[Geomorph]>>,
 }
+
+type Arrival = Box<dyn Fn() -> Coming<()> + Send + Sync>;
 
 fn crc_of(crcs: impl IntoIterator<Item = u32>) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
@@ -53,9 +56,11 @@ struct Files {
 
 impl Files {
     fn read<T>(&self, entry: Entry, parse: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T, Error> {
-        (self.store.read(entry))
-            .and_then(|bytes| parse(&bytes))
-            .map_err(|fault| fault.in_file(format!("{}: {entry}", self.name)))
+        (self.store.read(entry)).and_then(|bytes| parse(&bytes)).map_err(|fault| self.blame(entry, fault))
+    }
+
+    fn blame(&self, entry: Entry, fault: Fault) -> Error {
+        fault.in_file(format!("{}: {entry}", self.name))
     }
 }
 
@@ -107,7 +112,7 @@ impl Pack {
             manifest,
             map,
             text_crc,
-            is_afar: false,
+            arrival: None,
             geomorphs: OnceLock::new(),
         })
     }
@@ -123,7 +128,7 @@ impl Pack {
             crcs.extend([crc32fast::hash(bytes), manifest_crc]);
             Map::new(manifest.arts.clone(), heads, text::parse(bytes)?)
         })?;
-        Ok(Self { files, manifest, map, text_crc: crc_of(crcs), is_afar: false, geomorphs: OnceLock::new() })
+        Ok(Self { files, manifest, map, text_crc: crc_of(crcs), arrival: None, geomorphs: OnceLock::new() })
     }
 
     /// Tells this pack from a revised one. It covers all the RON and a small copy of each picture,
@@ -139,16 +144,28 @@ impl Pack {
     }
 
     /// Says that each read waits for a network, so that many should be made at once.
-    pub fn afar(self) -> Self {
-        Self { is_afar: true, ..self }
+    ///
+    /// A reader that cannot wait fails with [`WouldBlock`](std::io::ErrorKind::WouldBlock), and fetches meanwhile.
+    /// Such a read is tried again after each `arrival`.
+    pub fn afar(self, arrival: impl Fn() -> Coming<()> + Send + Sync + 'static) -> Self {
+        Self { arrival: Some(Box::new(arrival)), ..self }
+    }
+
+    pub(crate) async fn patiently<T>(&self, read: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+        loop {
+            match (read(), &self.arrival) {
+                (Err(error), Some(arrival)) if error.is_early() => arrival().await,
+                (outcome, _) => return outcome,
+            }
+        }
     }
 
     pub(crate) fn is_afar(&self) -> bool {
-        self.is_afar
+        self.arrival.is_some()
     }
 
     /// What its errors call it.
-    pub(crate) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.files.name
     }
 
@@ -176,7 +193,18 @@ impl Pack {
     /// A tile as it is stored, unless it is painted.
     pub fn tile_file(&self, key: TileKey) -> Result<Option<Vec<u8>>, Error> {
         let is_stored = self.manifest.arts.get(key.art.0 as usize).is_none_or(|art| art.painted.is_none());
-        is_stored.then(|| self.files.read(Entry::Tile(key), |bytes| Ok(bytes.to_vec()))).transpose()
+        let (files, entry) = (&self.files, Entry::Tile(key));
+        is_stored.then(|| files.store.read(entry).map_err(|fault| files.blame(entry, fault))).transpose()
+    }
+
+    /// As [`Self::tile`], for a loader.
+    pub(crate) async fn load_tile(&self, key: TileKey) -> Result<TileImage, Error> {
+        let art = self.manifest.arts.get(key.art.0 as usize).filter(|art| art.has_tile(key));
+        match art.zip(self.patiently(|| self.tile_file(key)).await?) {
+            Some((art, file)) => (TileImage::decode_apart(&file, art.tile_size(key)).await)
+                .map_err(|fault| self.files.blame(Entry::Tile(key), fault)),
+            None => self.patiently(|| self.tile(key)).await,
+        }
     }
 
     pub fn tile(&self, key: TileKey) -> Result<TileImage, Error> {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 use rustc_hash::FxHashSet;
 
-pub use loader::Loader;
+pub use loader::{Coming, Loader};
 pub(crate) use loader::{THREADS_AFAR, threads_here};
 pub use patch::Patch;
 pub(crate) use sheet::{MOST_SHEETS, widest_view};

@@ -280,9 +280,9 @@ fn save(act: &mut Act, args: &Args) -> Result<Value> {
             file.wrong("this game uses that pack; save under another name, and take it with `pack update`")
         );
     }
-    let fits = |level: &u32, most: usize| {
-        let pixels = size.as_usizevec2() * (PAINTED_PX_PER_SQUARE >> level) as usize;
-        pixels.element_product() <= most && pixels.max_element() <= ART_SIDE as usize
+    let fits = |level: &u32, most: u64| {
+        let pixels = size.as_u64vec2() * u64::from(PAINTED_PX_PER_SQUARE >> level);
+        pixels.element_product() <= most && pixels.max_element() <= ART_SIDE.into()
     };
     let mut level =
         (0..=PAINTED_PX_PER_SQUARE.ilog2()).find(|level| fits(level, limits::SAVED_PIXELS[0])).unwrap_or(0);

@@ -139,7 +139,7 @@ impl Editor {
 
 impl Play {
     pub(crate) fn is_editing(&self) -> bool {
-        self.editor.is_open
+        !crate::IS_PAGE && self.editor.is_open
     }
 
     /// Goes between the editor and the game's map. Only a game on this machine can be shown in tabs.

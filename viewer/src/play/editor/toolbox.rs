@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::tools::{BARRIERS, FIRST_DOOR, PLACING, Tool, WAYS};
 use super::{Play, TOOLBOX, hand};
-use crate::dialog::Picker;
 use crate::panels::{FAINT, keyed, plain_key};
+use crate::picker::Picker;
 use crate::play::panels::fields;
 
 const ICON: f32 = 26.0;

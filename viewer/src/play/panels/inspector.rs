@@ -6,7 +6,7 @@ use farscroll_world::{DoorKind, DoorState, Rect, Site};
 use glam::DVec2;
 
 use super::fields::{self, Form};
-use crate::dialog::Picker;
+use crate::picker::Picker;
 use crate::play::{Chosen, Play, keys};
 
 const CONDITIONS: [&str; 12] = [

@@ -20,9 +20,10 @@ use farscroll_table::{Audience, Person, quoted};
 
 use super::tools::{TOOLS, Tool};
 use super::{Play, browser, console};
-use crate::dialog::{Picker, Prompt};
+use crate::dialog::Prompt;
 use crate::keep;
 use crate::panels::{ERROR, TEXT, centred, keyed, panel, plain_key};
+use crate::picker::Picker;
 use crate::showing::Showing;
 
 /// In logical pixels: the room that the bar and the tools take, and the width of a side panel.
@@ -92,11 +93,11 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
                     players::show(play, ui, showing.map(|shown| shown.rig.camera().centre))
                 }),
                 (Panel::Settings, _) => lists::settings(play, ui),
-                (Panel::Chunks, Some(showing)) => browser::show(play, showing, ui, height),
+                (Panel::Chunks, Some(showing)) if !crate::IS_PAGE => browser::show(play, showing, ui, height),
                 (Panel::Labyrinth, Some(showing)) => {
                     scrolling(ui, height, |ui| labyrinth::show(play, ui, showing.rig.camera().centre))
                 }
-                (_, None) => _ = ui.label("This map cannot be shown."),
+                _ => _ = ui.label("This map cannot be shown."),
             }
         });
     }
@@ -143,7 +144,14 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
                 ui.set_width(420.0);
                 ui.heading("You are no longer in this game");
                 ui.add(egui::Label::new(crate::panels::sentence(&error.to_string())).wrap());
-                ui.colored_label(crate::panels::FAINT, "Join…, below, takes a new invite.");
+                ui.colored_label(
+                    crate::panels::FAINT,
+                    if crate::IS_PAGE {
+                        "Reload this page to try again, or open a new invite."
+                    } else {
+                        "Join…, below, takes a new invite."
+                    },
+                );
             });
         }
         _ => {}
@@ -370,7 +378,9 @@ fn hint(play: &mut Play, ui: &mut Ui) {
     } else if play.edited_path().is_some() {
         say(
             ui,
-            RichText::new("Click a square to add to the path, and right-click to take away. Escape ends."),
+            RichText::new(
+                "Click a square to add to the path, and right-click or hold to take away. Escape ends.",
+            ),
         );
     }
     match play.tool {

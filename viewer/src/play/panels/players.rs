@@ -1,7 +1,7 @@
 //! Hosting, and the people at the table.
 
 use egui::{Color32, RichText, Ui};
-use farscroll_link::{DEFAULT_LISTEN, HostOptions};
+use farscroll_link::{DEFAULT_LISTEN, HostOptions, NO_PAGE, Page};
 use farscroll_table::{Audience, Person, Player, PlayerId, point_text, quoted};
 use glam::DVec2;
 
@@ -126,6 +126,10 @@ fn hosting(play: &mut Play, ui: &mut Ui) {
     });
     if addresses.first().is_some_and(|url| url.starts_with("http:")) {
         ui.colored_label(FAINT, "Only this machine can reach it.");
+    }
+    if !addresses.is_empty() && Page::embedded().is_none() {
+        ui.colored_label(FAINT, "Players cannot join from a browser.")
+            .on_hover_text(crate::panels::sentence(NO_PAGE));
     }
     play.hosting.trouble.iter().for_each(|trouble| _ = ui.colored_label(ERROR, trouble));
     if !addresses.is_empty() && play.live.known.table().is_some_and(|table| table.path().is_none()) {

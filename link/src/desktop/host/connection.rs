@@ -13,19 +13,19 @@ use rustc_hash::FxHashMap;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc::{Sender, UnboundedReceiver};
 use tokio::sync::{Notify, Semaphore, oneshot};
-use tokio::time::timeout;
+use tokio::time::{timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, WebSocketConfig};
 
-use super::SharedHall;
 use super::allowance::Allowance;
 use super::art::Studio;
 use super::commands::Job;
+use super::porch::{Caller, Porch, patience_for};
 use crate::ask::Ask;
-use crate::guest::{Socket, Wire};
-use crate::limits;
+use crate::desktop::socket::{Socket, Wire};
+use crate::{SharedHall, limits};
 
 /// The lines of one connection that may wait for their answers. With few, nobody's line is far back in the queue.
 const PLAYERS_LINES: usize = 2;
@@ -37,6 +37,7 @@ const TLS_RECORD: u8 = 0x16;
 /// What all connections share.
 pub(super) struct Door {
     tls: TlsAcceptor,
+    porch: Porch,
     jobs: mpsc::Sender<Job>,
     studio: Studio,
     /// Where each connection that has not yet shown an invite is from, oldest first, and how to end it.
@@ -73,12 +74,14 @@ struct Visit {
 impl Door {
     pub(super) fn new(
         identity: rustls::ServerConfig,
+        porch: Porch,
         jobs: mpsc::Sender<Job>,
         hall: SharedHall,
     ) -> Arc<Self> {
         let (strangers, accounts) = Default::default();
         Arc::new(Self {
             tls: Arc::new(identity).into(),
+            porch,
             jobs,
             studio: Studio::new(hall),
             strangers,
@@ -109,7 +112,7 @@ impl Door {
     }
 
     /// Only this machine, where a tunnel or a reverse proxy runs, may speak without TLS.
-    async fn open(&self, stream: TcpStream, from: IpAddr) -> Option<Socket> {
+    async fn open(&self, stream: TcpStream, from: IpAddr) -> Option<Result<Socket, Caller>> {
         let mut first = [0];
         stream.set_nodelay(true).ok()?;
         stream.peek(&mut first).await.ok()?;
@@ -118,10 +121,7 @@ impl Door {
             _ if from.is_loopback() => Box::new(stream),
             _ => return None,
         };
-        let most = Some(limits::MESSAGE_BYTES);
-        let config =
-            WebSocketConfig::default().read_buffer_size(4096).max_message_size(most).max_frame_size(most);
-        tokio_tungstenite::accept_async_with_config(wire, Some(config)).await.ok()
+        self.porch.receive(wire, first == [TLS_RECORD]).await
     }
 }
 
@@ -136,8 +136,15 @@ pub(super) async fn accept(listener: TcpListener, door: Arc<Door>) {
             (Arc::clone(&door), from.ip().to_canonical(), Arc::new(Backlog::default()));
         door.admit(from, &backlog.end);
         tokio::spawn(async move {
+            let receive = async {
+                let due = tokio::time::Instant::now() + limits::GREETING;
+                match timeout_at(due, door.open(stream, from)).await.ok()?? {
+                    Ok(socket) => timeout_at(due, greet(&door, socket, &backlog)).await.ok()?,
+                    Err(caller) => caller.answer().await.and(None),
+                }
+            };
             let greeted = tokio::select! {
-                greeted = timeout(limits::GREETING, greet(&door, stream, from, &backlog)) => greeted.ok().flatten(),
+                greeted = receive => greeted,
                 () = backlog.end.notified() => None,
             };
             door.strangers.lock().retain(|(_, end)| !Arc::ptr_eq(end, &backlog.end));
@@ -150,11 +157,9 @@ pub(super) async fn accept(listener: TcpListener, door: Arc<Door>) {
 
 async fn greet(
     door: &Arc<Door>,
-    stream: TcpStream,
-    from: IpAddr,
+    mut socket: Socket,
     backlog: &Arc<Backlog>,
 ) -> Option<(Visit, Socket, UnboundedReceiver<Post>)> {
-    let mut socket = door.open(stream, from).await?;
     let line = loop {
         match socket.next().await?.ok()? {
             Message::Ping(_) | Message::Pong(_) => {}
@@ -287,9 +292,11 @@ impl Visit {
                 Some(post) = posts.recv() => self.unwrap_post(post),
                 Some(message) = art.recv() => (message, false),
             };
-            // A slow link gets longer for a longer message: it need only carry 8 KB a second.
-            let patience = limits::SILENCE + Duration::from_secs(message.len() as u64 >> 13);
-            timeout(patience, sink.send(message)).await.ok()?.ok().filter(|()| !is_last)?;
+            timeout(patience_for(message.len()), sink.send(message))
+                .await
+                .ok()?
+                .ok()
+                .filter(|()| !is_last)?;
         }
     }
 

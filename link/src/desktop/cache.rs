@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
+use aws_lc_rs::digest::{SHA256, digest};
+
 use crate::ask::Name;
 
 const EXTENSION: &str = "tile";
@@ -15,6 +17,13 @@ pub(crate) struct Cache {
     most_bytes: u64,
     /// Since it was last trimmed.
     written: AtomicU64,
+}
+
+impl Name {
+    pub(crate) fn of(file: &[u8]) -> Self {
+        let hash = digest(&SHA256, file);
+        Self(hash.as_ref().first_chunk().copied().map_or(0, u128::from_be_bytes))
+    }
 }
 
 impl Cache {
@@ -27,7 +36,7 @@ impl Cache {
     }
 
     /// A file that has been damaged is as good as missing.
-    pub(crate) fn read(&self, name: Name) -> Option<Vec<u8>> {
+    pub(crate) async fn read(&self, name: Name) -> Option<Vec<u8>> {
         let file = fs::read(self.path(name)).ok().filter(|file| Name::of(file) == name)?;
         // This only orders the cache for trimming, so a failure costs nothing.
         _ = fs::File::options()
@@ -37,8 +46,11 @@ impl Cache {
         Some(file)
     }
 
-    /// Play goes on without a cache that cannot be written.
+    /// Play goes on without a cache that cannot be written. A file under another's name is not kept.
     pub(crate) fn write(&self, name: Name, bytes: &[u8]) {
+        if Name::of(bytes) != name {
+            return;
+        }
         let room = self.most_bytes / 8;
         if self.written.fetch_add(bytes.len() as u64, Ordering::Relaxed) + bytes.len() as u64 > room {
             self.written.store(bytes.len() as u64, Ordering::Relaxed);
@@ -102,10 +114,10 @@ mod tests {
         for number in 0..=255 {
             let file = [number; 100];
             cache.write(Name::of(&file), &file);
-            assert_eq!(cache.read(Name::of(&file)).unwrap(), file);
+            assert_eq!(pollster::block_on(cache.read(Name::of(&file))).unwrap(), file);
             assert!(fs::read_dir(folder.path()).unwrap().count() <= 80);
         }
         fs::write(cache.path(Name::of(&[255; 100])), [0; 100]).unwrap();
-        assert_eq!(cache.read(Name::of(&[255; 100])), None);
+        assert_eq!(pollster::block_on(cache.read(Name::of(&[255; 100]))), None);
     }
 }

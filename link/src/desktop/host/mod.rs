@@ -8,29 +8,18 @@ mod allowance;
 mod art;
 mod commands;
 mod connection;
+mod porch;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use farscroll_table::{Address, Hall};
-use parking_lot::Mutex;
+use farscroll_table::Address;
 use tokio::runtime::Runtime;
 
-use crate::{Error, tls};
+use super::tls;
+use crate::{Error, HostOptions, SharedHall};
 use commands::Job;
-
-pub const DEFAULT_LISTEN: &str = "0.0.0.0:47410";
-
-pub type SharedHall = Arc<Mutex<Hall>>;
-
-/// Each as a user gave it, and empty for the default.
-#[derive(Clone, Debug, Default)]
-pub struct HostOptions {
-    pub listen: String,
-    /// Where a tunnel or a reverse proxy can be reached.
-    pub public_url: String,
-}
 
 /// Dropping it disconnects everyone. The hall must not be locked then.
 pub struct Host {
@@ -65,6 +54,7 @@ impl Host {
         let mut hosting = hall.lock().table().game().hosting().cloned().unwrap_or_default();
         let (identity, pin) = tls::identity(&mut hosting)
             .map_err(|cause| failed(&format!("the game's certificate: {cause}")))?;
+        let porch = porch::Porch::new(public_url.as_ref());
         let addresses: Vec<Address> = public_url.into_iter().chain(addresses::own(listening, &pin)).collect();
         hosting.addresses.clone_from(&addresses);
         (hosting.listen, hosting.public_url) = (options.listen.clone(), options.public_url.clone());
@@ -90,7 +80,7 @@ impl Host {
         let (jobs, waiting) = mpsc::channel();
         network.spawn(connection::accept(
             listener,
-            connection::Door::new(identity, jobs.clone(), Arc::clone(hall)),
+            connection::Door::new(identity, porch, jobs.clone(), Arc::clone(hall)),
         ));
         let hall = Arc::clone(hall);
         let commands = Some(thread::spawn(move || commands::serve(&hall, &waiting, on_change)));

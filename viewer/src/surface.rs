@@ -1,20 +1,16 @@
 //! All that lives on the graphics device. If the device is lost, this is dropped and made again.
 
-use std::sync::Arc;
-
 use egui::epaint::ImageDelta;
-use farscroll_renderer::{Gpu, GpuChoice, GpuError, PanelCorner, PanelMesh, Renderer};
+use farscroll_renderer::{Gpu, PanelCorner, PanelMesh, Renderer};
 use farscroll_world::Rect;
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture;
-use winit::event_loop::OwnedDisplayHandle;
-use winit::window::Window;
 
 use crate::Frame;
 use crate::controls::physical;
 
-pub(super) struct Surface {
-    pub(super) gpu: Gpu,
+pub struct Surface {
+    pub gpu: Gpu,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     renderer: Renderer,
@@ -22,7 +18,7 @@ pub(super) struct Surface {
 }
 
 /// Why there is nothing to draw on.
-pub(super) enum Unready {
+pub enum Unready {
     /// The window is hidden, and will be told to redraw when it shows.
     Hidden,
     TryAgain,
@@ -30,25 +26,18 @@ pub(super) enum Unready {
 }
 
 impl Surface {
-    pub(super) fn new(
-        window: &Arc<Window>,
-        display: &OwnedDisplayHandle,
+    /// `size` is in physical pixels.
+    pub fn new(
+        gpu: Gpu,
+        surface: wgpu::Surface<'static>,
+        size: UVec2,
         present_mode: wgpu::PresentMode,
-    ) -> Result<Self, GpuError> {
-        let describe =
-            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display.clone()));
-        pollster::block_on(Gpu::find(GpuChoice::default(), describe, |gpu| {
-            Self::on(gpu, window, present_mode)
-        }))
-    }
-
-    fn on(gpu: Gpu, window: &Arc<Window>, present_mode: wgpu::PresentMode) -> Result<Self, String> {
-        let surface = gpu.instance.create_surface(Arc::clone(window)).map_err(|cause| cause.to_string())?;
+    ) -> Result<Self, String> {
         let is_plain = |format: &wgpu::TextureFormat| {
             matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
         };
         let format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain);
-        let size = size_within(window, &gpu).max(UVec2::ONE);
+        let size = size.min(UVec2::splat(gpu.most_texture_side())).max(UVec2::ONE);
         let (format, config) = format
             .zip(surface.get_default_config(&gpu.adapter, size.x, size.y))
             .ok_or("it cannot draw on this window")?;
@@ -60,13 +49,13 @@ impl Surface {
         Ok(Self { gpu, surface, config, renderer, has_font: false })
     }
 
-    pub(super) fn size(&self) -> UVec2 {
+    pub fn size(&self) -> UVec2 {
         UVec2::new(self.config.width, self.config.height)
     }
 
     /// The texture for the next frame, at the window's present size.
-    pub(super) fn acquire(&mut self, window: &Window) -> Result<wgpu::SurfaceTexture, Unready> {
-        let size = size_within(window, &self.gpu);
+    pub fn acquire(&mut self, size: UVec2) -> Result<wgpu::SurfaceTexture, Unready> {
+        let size = size.min(UVec2::splat(self.gpu.most_texture_side()));
         if self.gpu.is_lost() {
             return Err(Unready::Lost);
         }
@@ -91,7 +80,7 @@ impl Surface {
         }
     }
 
-    pub(super) fn draw(
+    pub fn draw(
         &mut self,
         target: &wgpu::SurfaceTexture,
         mut frame: Frame,
@@ -141,9 +130,4 @@ fn panel_mesh(shape: egui::ClippedPrimitive, scale: f32) -> Option<PanelMesh> {
         within,
         triangles: mesh.indices.iter().map(corner).collect(),
     })
-}
-
-fn size_within(window: &Window, gpu: &Gpu) -> UVec2 {
-    let size = window.inner_size();
-    UVec2::new(size.width, size.height).min(UVec2::splat(gpu.most_texture_side()))
 }

@@ -5,9 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use farscroll_table::Address;
 use url::Url;
 
-use super::DEFAULT_LISTEN;
-use crate::Error;
 use crate::invite::is_loopback;
+use crate::{DEFAULT_LISTEN, Error};
 
 /// An address with its port, or either alone.
 pub(super) fn to_listen_at(text: &str) -> Result<SocketAddr, Error> {

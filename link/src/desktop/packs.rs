@@ -12,28 +12,16 @@ use ureq::http::{Response, StatusCode};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
-use crate::{Error, limits, tls};
+use super::tls;
+use crate::parts::{self, TAIL, Version, broken_off, passing};
+use crate::{Error, limits};
 
 /// A read no longer than this is of the index or the ZIP's directory, and brings its whole page.
 const SMALL_READ: usize = 64;
 const PAGE: u64 = 16 << 10;
 const PAGES_BYTES: usize = 16 << 20;
-/// What opening reads first. It holds the end of the ZIP.
-const TAIL: u64 = 64 << 10;
+
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(100), Duration::from_millis(600)];
-
-pub fn is_url(text: &str) -> bool {
-    ["http://", "https://"]
-        .iter()
-        .any(|scheme| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
-}
-
-/// What tells one version of a file from the next.
-#[derive(PartialEq)]
-struct Version {
-    length: u64,
-    tag: Option<String>,
-}
 
 struct Server {
     agent: Agent,
@@ -47,25 +35,12 @@ struct Remote {
     pages: Mutex<Memo<u64, Arc<[u8]>>>,
 }
 
-/// The same request may work later.
-fn passing(cause: impl ToString) -> io::Error {
-    io::Error::new(ErrorKind::NotConnected, cause.to_string())
-}
-
 fn header<'a>(answer: &'a Response<Body>, name: &str) -> Option<&'a str> {
     answer.headers().get(name)?.to_str().ok()
 }
 
-/// The first byte of a partial answer, and the file that it is of.
 fn part_of(answer: &Response<Body>) -> io::Result<(u64, Version)> {
-    let range = header(answer, "content-range").and_then(|range| {
-        let (span, length) = range.strip_prefix("bytes ")?.split_once('/')?;
-        Some((span.split_once('-')?.0.parse().ok()?, length.parse().ok()?))
-    });
-    let (first, length) =
-        range.ok_or_else(|| io::Error::other("the server does not say which part it sent"))?;
-    let tag = header(answer, "etag").or(header(answer, "last-modified")).map(str::to_owned);
-    Ok((first, Version { length, tag }))
+    parts::part_of(|name| header(answer, name).map(str::to_owned))
 }
 
 fn with_tries<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
@@ -122,16 +97,9 @@ impl Server {
                     .map_or(place.to_owned(), String::from);
                 Err(io::Error::other(format!("it has moved to {place}; give that address if you trust it")))
             }
-            (status, _) if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(passing(format!("the server answered {status}")))
-            }
-            (status, _) => Err(io::Error::other(format!("the server answered {status}"))),
+            (status, _) => Err(parts::refusal(status.as_u16(), status)),
         }
     }
-}
-
-fn broken_off(cause: io::Error) -> io::Error {
-    passing(format!("the server broke off its answer: {cause}"))
 }
 
 /// Writes a whole answer to a file, from its start.
@@ -158,16 +126,7 @@ impl Remote {
     fn fetch(&self, first: u64, bytes: &mut [u8]) -> io::Result<()> {
         with_tries(|| {
             let answer = self.server.get(Some(format!("{first}-{}", first + bytes.len() as u64 - 1)))?;
-            if answer.status() == StatusCode::OK {
-                return Err(passing("the server has stopped sending parts of it"));
-            }
-            if answer.status() != StatusCode::PARTIAL_CONTENT
-                || !part_of(&answer).is_ok_and(|(start, now)| start == first && now == self.version)
-            {
-                return Err(io::Error::other(
-                    "it has changed on the server since it was opened; open it again",
-                ));
-            }
+            self.version.check(answer.status().as_u16(), part_of(&answer), first)?;
             // Reading on to the end frees the connection for the next request.
             let mut body = answer.into_body().into_reader();
             body.read_exact(bytes).and_then(|()| body.read(&mut [0])).map(drop).map_err(broken_off)
@@ -222,7 +181,8 @@ pub fn open_pack_at(url: &str) -> Result<Pack, Error> {
     let opened = match found.map_err(failed)? {
         Ok((version, tail)) => {
             let (length, pages) = (version.length, Mutex::new(Memo::new(PAGES_BYTES)));
-            Pack::from_reader(url.to_owned(), Remote { server, version, tail, pages }, length).map(Pack::afar)
+            Pack::from_reader(url.to_owned(), Remote { server, version, tail, pages }, length)
+                .map(|pack| pack.afar(|| Box::pin(async {})))
         }
         Err((length, file)) => Pack::from_reader(url.to_owned(), FileReader::from(file), length),
     };

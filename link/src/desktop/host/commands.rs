@@ -8,7 +8,7 @@ use farscroll_table::{Greeting, Hall, Person, Post, Rebuff, SeatId};
 use parking_lot::MutexGuard;
 use tokio::sync::oneshot;
 
-use super::SharedHall;
+use crate::SharedHall;
 
 /// The most lines that share one wait for the disk.
 const MOST_AT_ONCE: usize = 64;

@@ -11,7 +11,7 @@ static EMBEDDED: OnceLock<Page> = OnceLock::new();
 
 pub struct Page {
     pub script: &'static [u8],
-    /// The WebAssembly, gzipped.
+    /// The WebAssembly, packed.
     pub module: &'static [u8],
     version: OnceLock<String>,
 }

@@ -104,7 +104,7 @@ fn a_player_joins_moves_meets_a_lock_talks_and_reloads() {
     night.browser.drag(on_screen(10.0, 4.5), on_screen(10.0, 4.5));
     assert!(give(&mut night.gm, "as Alice fog show 11.5,4.5")["explored"] == true);
 
-    give(&mut night.gm, "lock move on");
+    give(&mut night.gm, "lock on\nlock move on");
     night.browser.drag(on_screen(9.5, 4.5), on_screen(6.5, 2.5));
     assert_eq!(night.ann(), json!([9.5, 4.5]));
     give(&mut night.gm, "lock move off");

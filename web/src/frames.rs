@@ -20,8 +20,7 @@ pub(crate) async fn run(ui: egui::Context, mut app: App, mut canvas: Canvas) -> 
     dom::on(&dom::window(), &["resize", "pageshow"], |_: JsValue| schedule::want_frame(Duration::ZERO));
     let mut losses = 0;
     loop {
-        app.adapter = canvas.surface.gpu.name();
-        canvas.surface.gpu.on_loss(|| schedule::want_frame(Duration::ZERO));
+        app.adapter = canvas.gpu.name();
         losses = if show(&ui, &mut app, &mut canvas).await { 0 } else { losses };
         app.forget_textures();
         dom::set_busy(true);
@@ -61,22 +60,17 @@ async fn show(ui: &egui::Context, app: &mut App, canvas: &mut Canvas) -> bool {
 
 /// Returns whether the picture is still to change by itself.
 fn draw(ui: &egui::Context, app: &mut App, canvas: &mut Canvas, time: f64) -> Result<bool, Unready> {
-    if canvas.is_lost() {
-        return Err(Unready::Lost);
-    }
-    let (started, size) = (dom::now(), canvas.size());
-    let target = canvas.surface.acquire(size)?;
-    let mut output = ui.run_ui(inbox::take(size, time), |ui| app.update(ui));
-    obey(std::mem::take(&mut output.platform_output));
-    app.resize(size);
-    let frame = app.frame();
-    app.release();
-    let is_busy = frame.blurry
-        || frame.more
-        || app.is_waiting()
-        || output.viewport_output.values().any(|port| port.repaint_delay.is_zero());
-    canvas.surface.draw(&target, frame, ui, output);
-    canvas.surface.gpu.queue.present(target);
+    let (started, mut is_busy) = (dom::now(), false);
+    canvas.draw(ui, |size| {
+        let mut output = ui.run_ui(inbox::take(size, time), |ui| app.update(ui));
+        obey(std::mem::take(&mut output.platform_output));
+        app.resize(size);
+        let frame = app.frame();
+        app.release();
+        let is_moving = output.viewport_output.values().any(|port| port.repaint_delay.is_zero());
+        is_busy = frame.blurry || frame.more || app.is_waiting() || is_moving;
+        (frame, output)
+    })?;
     app.frame_time = Duration::from_secs_f64((dom::now() - started).max(0.0));
     if dom::document().title() != app.caption() {
         dom::document().set_title(&app.caption());

@@ -29,9 +29,15 @@ pub(crate) fn modifiers([alt, ctrl, shift, meta]: [bool; 4]) -> Modifiers {
     held
 }
 
+/// CSS pixels to one of egui's points. On a phone the panels shrink, so as not to cover each other.
+pub(crate) fn shrinking() -> f32 {
+    const NARROWEST: f32 = 640.0;
+    (canvas::css_size().x as f32 / NARROWEST).min(1.0)
+}
+
 /// `size` is the picture's, in its own pixels.
 pub(crate) fn take(size: UVec2, time: f64) -> RawInput {
-    let scale = (f64::from(size.x) / canvas::css_size().x) as f32;
+    let scale = size.x as f32 / canvas::css_size().x as f32 * shrinking();
     let mut input = RawInput {
         screen_rect: Some(egui::Rect::from_min_size(
             egui::Pos2::ZERO,

@@ -49,7 +49,7 @@ pub(crate) fn raise() {
 pub(crate) fn follow(output: &PlatformOutput) {
     if let Some(ime) = &output.ime {
         // An input method shows its choices by the field.
-        let at = ime.cursor_rect.left_bottom();
+        let at = ime.cursor_rect.left_top() * inbox::shrinking();
         [("left", at.x), ("top", at.y)]
             .into_iter()
             .for_each(|(side, at)| dom::set_style(&field(), side, &format!("{at}px")));

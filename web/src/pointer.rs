@@ -32,13 +32,17 @@ pub(crate) fn listen() {
     dom::on(&map, &["click"], |_: MouseEvent| keyboard::raise());
 }
 
+fn place(event: &MouseEvent) -> Pos2 {
+    Pos2::new(event.client_x() as f32, event.client_y() as f32) / inbox::shrinking()
+}
+
 fn modifiers(event: &MouseEvent) -> Modifiers {
     inbox::modifiers([event.alt_key(), event.ctrl_key(), event.shift_key(), event.meta_key()])
 }
 
 /// A second button is told of only in the `buttons` of a move, so presses are found from those.
 fn point(event: &PointerEvent, held: &Cell<u16>) {
-    let (pos, modifiers) = (Pos2::new(event.client_x() as f32, event.client_y() as f32), modifiers(event));
+    let (pos, modifiers) = (place(event), modifiers(event));
     let phase = match &*event.type_() {
         "pointerdown" => TouchPhase::Start,
         "pointermove" => TouchPhase::Move,
@@ -69,6 +73,8 @@ fn point(event: &PointerEvent, held: &Cell<u16>) {
 /// whole notches, or in large steps straight up and down.
 fn scroll(event: &WheelEvent, last_swipe: &Cell<f64>) {
     event.prevent_default();
+    // The pointer may not have moved since the page opened.
+    inbox::push(Event::PointerMoved(place(event)));
     // Firefox gives a wheel's lines only if this is read first.
     let is_in_lines = event.delta_mode() != WheelEvent::DOM_DELTA_PIXEL;
     let (modifiers, pixels) = (modifiers(event), -egui::vec2(event.delta_x() as f32, event.delta_y() as f32));

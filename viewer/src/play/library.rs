@@ -54,7 +54,10 @@ impl Play {
             .flatten()
             .map(|(saved, pack)| Source { word: saved.word(), pack });
         let mut sources: Vec<Source> = in_game.collect();
-        let built_in = crate::builtin().ok().map(|pack| Source { word: BUILT_IN.to_owned(), pack });
+        let built_in = (!crate::IS_PAGE)
+            .then(crate::builtin)
+            .and_then(Result::ok)
+            .map(|pack| Source { word: BUILT_IN.to_owned(), pack });
         for other in self.library.opened.iter().cloned().chain(built_in) {
             let is_same = |own: &Source| {
                 own.word == other.word || other.word == BUILT_IN && own.title() == other.title()
@@ -66,7 +69,7 @@ impl Play {
 
     /// Buttons that open another. Returns it once it is ready.
     pub(super) fn offer_more_packs(&mut self, ui: &mut egui::Ui) -> Option<Source> {
-        let library = &mut self.library;
+        let library = (!crate::IS_PAGE).then_some(&mut self.library)?;
         ui.horizontal(|ui| match &library.opening {
             Some(opening) => {
                 ui.add(egui::ProgressBar::new(opening.progress.fraction() as f32).desired_width(150.0));

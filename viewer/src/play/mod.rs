@@ -248,9 +248,13 @@ impl Play {
 
     /// The same, with others selected too.
     fn go_with(&mut self, id: TokenId, selection: Vec<TokenId>) {
+        // Ids do not outlive a connection, and the answer may come on the next.
+        let name = |id: TokenId| self.game().tokens.get(&id).map(|token| token.name.clone());
+        let (lead, selection): (_, Vec<String>) =
+            (name(id), selection.into_iter().filter_map(name).collect());
         self.command_then(&format!("token use {}", self.names(&[id])), move |play, _| {
-            play.select(selection);
-            play.look_at = play.live.destination(id);
+            play.select(selection.iter().filter_map(|name| play.game().token_named(name)).collect());
+            play.look_at = lead.and_then(|name| play.live.destination(play.game().token_named(&name)?));
         });
     }
 

@@ -265,7 +265,7 @@ impl Session {
         };
         let is_blurry = frame.blurry || app.showing.is_none();
         app.release();
-        surface.draw(&target, frame, &self.ui, output);
+        surface.painter.draw(&target.texture, frame, &self.ui, output);
         if !gpu.is_lost() {
             self.window.pre_present_notify();
             gpu.queue.present(target);

@@ -1,4 +1,4 @@
-//! `farscroll-bundler MODULE.wasm FOLDER` writes the two files that the binary embeds.
+//! `farscroll-bundler BUILT FOLDER` makes the two files that the binary embeds, from the modules that cargo has built.
 //!
 //! It stands in for wasm-bindgen's own program, whose version would have to be kept in step by hand.
 
@@ -7,26 +7,32 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use wasm_bindgen_cli_support::Bindgen;
+use lzma_rust2::{LzipOptions, LzipWriter};
+use wasm_bindgen_cli_support::{Bindgen, Output};
 
 const LOADER: &str = include_str!("loader.js");
 
 fn main() -> Result<()> {
-    let [module, folder] = &std::env::args_os().skip(1).map(PathBuf::from).collect::<Vec<_>>()[..] else {
-        bail!("usage: farscroll-bundler MODULE.wasm FOLDER")
+    let [built, folder] = &std::env::args_os().skip(1).map(PathBuf::from).collect::<Vec<_>>()[..] else {
+        bail!("usage: farscroll-bundler BUILT FOLDER")
     };
-    let mut bindgen = Bindgen::new();
-    bindgen.input_path(module).web(true)?.typescript(false).omit_default_module_path(true);
-    // Profiles need the names of functions, which make the download a tenth larger.
-    bindgen.remove_name_section(std::env::var_os("FARSCROLL_WEB_NAMES").is_none());
-    let mut bound = bindgen.generate_output()?;
-    let mut packed = GzEncoder::new(Vec::new(), Compression::best());
-    packed.write_all(&bound.wasm_mut().emit_wasm())?;
+    let mut page = bind(Bindgen::new().web(true)?, &built.join("farscroll_web.wasm"))?;
+    let mut unpacker = bind(Bindgen::new().no_modules(true)?, &built.join("farscroll_unpacker.wasm"))?;
+    let mut packed = LzipWriter::new(Vec::new(), LzipOptions::with_preset(7));
+    packed.write_all(&page.wasm_mut().emit_wasm())?;
+    let inline = format!(
+        "const UNPACKER = \"{}\";\n",
+        base64_simd::STANDARD.encode_to_string(unpacker.wasm_mut().emit_wasm())
+    );
     fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     write(&folder.join("farscroll.bin"), &packed.finish()?)?;
-    write(&folder.join("farscroll.js"), [bound.js(), LOADER].concat().as_bytes())
+    write(&folder.join("farscroll.js"), [page.js(), unpacker.js(), &inline, LOADER].concat().as_bytes())
+}
+
+fn bind(bindgen: &mut Bindgen, module: &Path) -> Result<Output> {
+    // Profiles need the names of functions, which make the download larger.
+    bindgen.remove_name_section(std::env::var_os("FARSCROLL_WEB_NAMES").is_none());
+    bindgen.input_path(module).typescript(false).omit_default_module_path(true).generate_output()
 }
 
 /// A file that would not change is left alone, so that cargo builds nothing again.

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use js_sys::Array;
-use wasm_bindgen::JsCast;
+use send_wrapper::SendWrapper;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Response;
 
 use super::{bytes_in, settled, spawn_apart};
@@ -17,14 +18,10 @@ const USUAL_BYTES: u64 = 256 << 10;
 const ROUND: u64 = 256;
 
 pub(crate) struct Cache {
-    name: String,
+    /// The store, as it is being opened.
+    opening: SendWrapper<Option<JsValue>>,
     most_files: u32,
     written: AtomicU64,
-}
-
-async fn open(name: &str) -> Option<web_sys::Cache> {
-    let stores = web_sys::window()?.caches().ok().filter(|stores| !stores.is_undefined())?;
-    settled(stores.open(name)).await
 }
 
 fn key(name: impl Display) -> String {
@@ -42,26 +39,29 @@ async fn trim(store: &web_sys::Cache, most_files: u32) -> Option<()> {
 
 impl Cache {
     pub(crate) fn new(name: PathBuf, most_bytes: u64) -> Self {
+        let stores =
+            web_sys::window().and_then(|window| window.caches().ok()).filter(|stores| !stores.is_undefined());
         Self {
-            name: name.display().to_string(),
+            opening: SendWrapper::new(stores.map(|stores| stores.open(&name.to_string_lossy()).into())),
             most_files: (most_bytes / USUAL_BYTES - ROUND) as u32,
             written: 0.into(),
         }
     }
 
     pub(crate) async fn read(&self, name: impl Display) -> Option<Vec<u8>> {
-        let kept: Response = settled(open(&self.name).await?.match_with_str(&key(name))).await?;
+        let store: web_sys::Cache = settled((*self.opening).clone()?).await?;
+        let kept: Response = settled(store.match_with_str(&key(name))).await?;
         bytes_in(kept.array_buffer().ok()?).await
     }
 
     pub(crate) fn write(&self, name: impl Display, bytes: &[u8]) {
         let file = Response::new_with_opt_buffer_source(Some(&js_sys::Uint8Array::from(bytes)));
-        let (store, key, most_files) = (self.name.clone(), key(name), self.most_files);
+        let (store, key, most_files) = ((*self.opening).clone(), key(name), self.most_files);
         // The first trimming waits until the first picture has been drawn.
         let is_due = self.written.fetch_add(1, Ordering::Relaxed) % ROUND == ROUND / 8;
         let keep = async move {
-            let store = open(&store).await?;
-            settled::<wasm_bindgen::JsValue>(store.put_with_str(&key, &file.ok()?)).await;
+            let store: web_sys::Cache = settled(store?).await?;
+            settled::<JsValue>(store.put_with_str(&key, &file.ok()?)).await;
             trim(is_due.then_some(&store)?, most_files).await
         };
         spawn_apart(async { _ = keep.await });

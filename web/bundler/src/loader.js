@@ -1,44 +1,25 @@
-// Fetches the module and starts it. This follows wasm-bindgen's own scripts, which define `__wbg_init` for the page's
-// module and `wasm_bindgen` for the unpacker's.
-
-async function download(url, length, status) {
-  const answer = await fetch(url);
-  if (!answer.ok) throw new Error(`the server answered ${answer.status} for its program`);
-  let come = 0;
-  const counter = new TransformStream({
-    transform(part, next) {
-      come += part.length;
-      status.textContent = `Loading Farscroll… ${Math.min(100, Math.floor((100 * come) / length))}%`;
-      next.enqueue(part);
-    },
-  });
-  const packed = await new Response(answer.body.pipeThrough(counter)).arrayBuffer();
-  await wasm_bindgen({ module_or_path: Uint8Array.from(atob(UNPACKER), (letter) => letter.charCodeAt(0)) });
-  return wasm_bindgen.unpack(new Uint8Array(packed));
-}
-
-const asModule = (bytes) => new Response(bytes, { headers: { "content-type": "application/wasm" } });
-
-async function keep(cache, url, bytes) {
-  for (const old of await cache.keys()) await cache.delete(old);
-  await cache.put(url, asModule(bytes));
-}
-
-async function load(status, { module, length }) {
-  if (!globalThis.WebAssembly || !globalThis.OffscreenCanvas) {
-    throw new Error("this browser is too old; update it, or try another");
-  }
-  // It is kept here, unpacked, since a browser caches nothing by itself from a host that made its own certificate.
-  const cache = await globalThis.caches?.open("farscroll-module").catch(() => undefined);
-  const kept = await cache?.match(module).catch(() => undefined);
-  const bytes = kept ? undefined : await download(module, length, status);
-  // With no room for it, the next visit fetches it again.
-  if (bytes && cache) keep(cache, module, bytes).catch(() => {});
-  await __wbg_init({ module_or_path: kept ?? bytes });
-}
+// Starts the page's module. This follows wasm-bindgen's own script, which defines `__wbg_init`.
 
 const status = document.getElementById("status");
-load(status, document.body.dataset).catch((error) => {
-  status.textContent = `Farscroll cannot start: ${error.message}.`;
-  document.body.ariaBusy = false;
-});
+
+function compile({ module: url, length }) {
+  return new Promise((resolve, reject) => {
+    if (!globalThis.WebAssembly || !globalThis.OffscreenCanvas) throw new Error("this browser is too old; update it, or try another");
+    const worker = new Worker(URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" })));
+    worker.onerror = worker.onmessageerror = (event) => reject(new Error(event.message ?? "this browser will not run it"));
+    worker.onmessage = ({ data: { come, module, failure, isDone } }) => {
+      if (come) status.textContent = `Loading Farscroll… ${Math.min(100, Math.floor((100 * come) / length))}%`;
+      if (module) resolve(module);
+      if (failure) reject(new Error(failure));
+      if (isDone) worker.terminate();
+    };
+    worker.postMessage(new URL(url, location).href);
+  });
+}
+
+compile(document.body.dataset)
+  .then((module) => __wbg_init({ module_or_path: module }))
+  .catch((error) => {
+    status.textContent = `Farscroll cannot start: ${error.message}.`;
+    document.body.ariaBusy = false;
+  });

@@ -11,6 +11,7 @@ use lzma_rust2::{LzipOptions, LzipWriter};
 use wasm_bindgen_cli_support::{Bindgen, Output};
 
 const LOADER: &str = include_str!("loader.js");
+const WORKER: &str = include_str!("worker.js");
 
 fn main() -> Result<()> {
     let [built, folder] = &std::env::args_os().skip(1).map(PathBuf::from).collect::<Vec<_>>()[..] else {
@@ -20,13 +21,12 @@ fn main() -> Result<()> {
     let mut unpacker = bind(Bindgen::new().no_modules(true)?, &built.join("farscroll_unpacker.wasm"))?;
     let mut packed = LzipWriter::new(Vec::new(), LzipOptions::with_preset(7));
     packed.write_all(&page.wasm_mut().emit_wasm())?;
-    let inline = format!(
-        "const UNPACKER = \"{}\";\n",
-        base64_simd::STANDARD.encode_to_string(unpacker.wasm_mut().emit_wasm())
-    );
+    let module = base64_simd::STANDARD.encode_to_string(unpacker.wasm_mut().emit_wasm());
+    let worker = format!("{}const MODULE = \"{module}\";\n{WORKER}", unpacker.js());
+    let worker = format!("const WORKER = {};\n", serde_json::to_string(&worker)?);
     fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     write(&folder.join("farscroll.bin"), &packed.finish()?)?;
-    write(&folder.join("farscroll.js"), [page.js(), unpacker.js(), &inline, LOADER].concat().as_bytes())
+    write(&folder.join("farscroll.js"), [page.js(), &worker, LOADER].concat().as_bytes())
 }
 
 fn bind(bindgen: &mut Bindgen, module: &Path) -> Result<Output> {

@@ -31,6 +31,8 @@ use wishes::Areas;
 /// overhang the screen, and for what is loaded ahead.
 const TILE_BYTES_PER_SCREEN_PIXEL: usize = 48;
 const LEAST_TILE_BUDGET: usize = 96 << 20;
+/// Tiles that are no longer wanted stay while all take less than this. A browser is short of memory, and has their files.
+const ROOM_FOR_UNWANTED: usize = if cfg!(target_family = "wasm") { 40 << 20 } else { usize::MAX };
 const CHUNK_BUDGET: usize = 80 << 20;
 /// What one frame takes from the source. A long frame shows only while the view moves, and is worth
 /// it then only to clear a blur.
@@ -199,7 +201,8 @@ impl Stream {
             .collect();
 
         self.keep_lacking(map, &mut wanted);
-        self.take_replies(map, &wanted, intake, &mut step);
+        let room = ROOM_FOR_UNWANTED.clamp(wishes.bytes, self.tile_budget);
+        self.take_replies(map, &wanted, [intake, room], &mut step);
         self.keep_lacking(map, &mut wanted);
         let shown = sheets
             .iter()
@@ -259,7 +262,13 @@ impl Stream {
         }
     }
 
-    fn take_replies(&mut self, map: &dyn Layout, lacking: &[Request], intake: usize, step: &mut Step) {
+    fn take_replies(
+        &mut self,
+        map: &dyn Layout,
+        lacking: &[Request],
+        [intake, room]: [usize; 2],
+        step: &mut Step,
+    ) {
         let lacking: FxHashSet<Request> = lacking.iter().copied().collect();
         let mut arrivals = Vec::new();
         let (mut taken, known_damage) = (0, self.damaged.len());
@@ -289,7 +298,7 @@ impl Stream {
         step.more = taken >= intake || self.damaged.len() > known_damage;
         // Everything wanted fits the budgets, so this drops nothing that has just arrived.
         self.chunks.trim(CHUNK_BUDGET);
-        step.changes.extend(self.tiles.trim(self.tile_budget).into_iter().map(TileChange::Remove));
+        step.changes.extend(self.tiles.trim(room).into_iter().map(TileChange::Remove));
         step.changes.append(&mut arrivals);
     }
 

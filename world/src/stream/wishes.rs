@@ -70,6 +70,7 @@ impl<'a> Areas<'a> {
 pub(super) struct Wishes {
     /// They fit the budget together.
     pub(super) tiles: Vec<TileKey>,
+    pub(super) bytes: usize,
     /// How many levels coarser than sharp the view must be drawn for its tiles to fit the budget.
     pub(super) coarsening: u32,
 }
@@ -99,7 +100,7 @@ pub(super) fn wish(
         let tiles: Vec<TileKey> = ranked.iter().take_while(fits).map(|&(_, _, key)| key).collect();
         let view_fits = ranked.get(tiles.len()).is_none_or(|&(reason, ..)| reason > Reason::Visible);
         if view_fits || coarsening == MOST_COARSENING {
-            return Wishes { tiles, coarsening };
+            return Wishes { tiles, bytes: spent.min(budget), coarsening };
         }
         coarsening += 1;
     }

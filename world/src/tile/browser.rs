@@ -39,7 +39,10 @@ fn copy(bitmap: &ImageBitmap, texels: &mut [u8]) -> Result<(), JsValue> {
     let easel = EASEL.with(Clone::clone)?;
     easel.draw_image_with_image_bitmap(bitmap, 0.0, 0.0)?;
     let read = easel.get_image_data(0.0, 0.0, bitmap.width().into(), bitmap.height().into())?;
-    Reflect::get(&read, &"data".into())?.unchecked_into::<Uint8ClampedArray>().copy_to(texels);
+    let read: Uint8ClampedArray = Reflect::get(&read, &"data".into())?.unchecked_into();
+    read.copy_to(texels);
+    // This frees it at once, where the browser can. Dozens would otherwise wait for the collector.
+    _ = read.buffer().transfer_with_length(0);
     Ok(())
 }
 

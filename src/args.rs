@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use farscroll_chunker::{Cutting, Encoding, OpenPortals, Options, Pattern};
 use farscroll_table::quoted;
 use farscroll_viewer::Overlays;
@@ -47,6 +48,17 @@ pub enum Command {
     Export(Export),
     /// Time the frames of a fixed flight over a pack
     Bench(Bench),
+    /// Print a script that makes a shell complete these commands
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "farscroll", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 #[derive(Args)]

@@ -77,18 +77,20 @@ fn start_logging() {
 }
 
 fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
+    let settings = viewer::Settings::load()?;
     match cli.command {
-        None => viewer::run(Launch::default())?,
+        None => viewer::run(Launch { settings, ..Launch::default() })?,
         Some(Command::View(args)) => {
             viewer::run(Launch {
                 invite: games::invite_in(&args.file)?,
                 file: Some(args.file),
                 import: args.import.options(),
                 framing: args.framing.framing(),
+                settings,
             })?;
         }
         Some(Command::Join(args)) => {
-            viewer::run(Launch { invite: Some(args.invite.parse()?), ..Launch::default() })?
+            viewer::run(Launch { invite: Some(args.invite.parse()?), settings, ..Launch::default() })?
         }
         Some(Command::Host(args)) => hosting::host(&args)?,
         Some(Command::Chunk(args)) => return creating::chunk(&args),
@@ -97,6 +99,7 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
         Some(Command::Maze(args)) => games::maze(&args)?,
         Some(Command::Run(args)) => return games::run(args),
         Some(Command::Commands) => print::line(farscroll_table::reference().trim_end())?,
+        Some(Command::Completions { shell }) => print::line(args::completions(shell).trim_end())?,
         Some(Command::Info(args)) => games::info(&args.file, args.sheet.as_deref(), args.json)?,
         Some(Command::Sight(args)) => games::sight(&args)?,
         Some(Command::Render(args)) => {

@@ -33,6 +33,12 @@ impl Invite {
         text.contains("://") && text.contains('#') && !text.to_lowercase().contains(".fspack#")
     }
 
+    /// The whole of it, secret included.
+    pub fn link(&self) -> String {
+        let pin = self.pin.as_ref().map(|pin| format!(".{pin}")).unwrap_or_default();
+        format!("{}#{}{pin}", self.url, self.secret)
+    }
+
     pub(crate) fn socket_url(&self) -> String {
         self.url.as_str().replacen("http", "ws", 1)
     }

@@ -16,11 +16,17 @@ const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Flo
 /// Past this many patches, looking at how they lie costs more than it saves.
 const MOST_PATCHES: usize = 400;
 
+/// For a pass that starts by replacing every pixel. A software adapter spends a twentieth of a frame clearing.
+#[expect(unsafe_code, reason = "wgpu cannot know that every pixel will be drawn")]
+// SAFETY: unblended art is drawn first and covers the target, so no old pixel is ever read.
+pub(crate) const UNCLEARED: wgpu::LoadOp<wgpu::Color> =
+    wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Vertex {
-    position: [f32; 2],
-    uv: [f32; 2],
+pub(crate) struct Vertex {
+    pub(crate) position: [f32; 2],
+    pub(crate) uv: [f32; 2],
 }
 
 /// One draw call.
@@ -35,7 +41,7 @@ struct Batch {
 }
 
 pub(crate) struct ArtPainter {
-    opaque: Pipeline,
+    pub(crate) opaque: Pipeline,
     translucent: Pipeline,
     vertices: Vertices,
     batches: Vec<Batch>,
@@ -125,12 +131,10 @@ impl ArtPainter {
         self.vertices.fill(gpu, &vertices);
     }
 
-    /// What goes under the prepared art. A software adapter spends a twentieth of a frame clearing.
-    #[expect(unsafe_code, reason = "wgpu cannot know that every pixel will be drawn")]
+    /// What goes under the prepared art.
     pub(crate) fn background(&self, picture: &Picture) -> wgpu::LoadOp<wgpu::Color> {
         if self.covers(picture) {
-            // SAFETY: unblended art is drawn first and replaces every pixel, so none is ever read.
-            return wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
+            return UNCLEARED;
         }
         let colour = if picture.shade.is_some() { [0; 3] } else { picture.backdrop.unwrap_or(BACKGROUND) };
         let [r, g, b] = colour.map(|channel| f64::from(channel) / 255.0);

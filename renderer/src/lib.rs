@@ -6,6 +6,7 @@
 
 mod art;
 mod canvas;
+mod coarse;
 mod gpu;
 mod labels;
 mod marks;
@@ -25,6 +26,7 @@ pub use gpu::{Gpu, GpuChoice, GpuError};
 pub use picture::{BACKGROUND, Colour, Label, Mark, PanelCorner, PanelMesh, Picture, Place, Shade};
 
 use art::ArtPainter;
+use coarse::Coarse;
 use labels::LabelSheet;
 use marks::MarkPainter;
 use mesh::Shading;
@@ -44,6 +46,8 @@ pub struct Renderer {
     marks: MarkPainter,
     labels: Option<LabelSheet>,
     panels: PanelPainter,
+    coarse: Option<Coarse>,
+    format: wgpu::TextureFormat,
 }
 
 impl Renderer {
@@ -55,7 +59,20 @@ impl Renderer {
         let (panels, art) = (PanelPainter::new(gpu, &recipe), ArtPainter::new(gpu, recipe));
         let blank = textures::sampled_texture(gpu, "blank", UVec2::ONE);
         let blanks = [tiles.bindings.bind(gpu, &blank, None), shade.bind_blank(gpu, &blank)];
-        Self { gpu: gpu.clone(), tiles, shade, blanks, backdrop, art, ground, marks, labels: None, panels }
+        Self {
+            gpu: gpu.clone(),
+            tiles,
+            shade,
+            blanks,
+            backdrop,
+            art,
+            ground,
+            marks,
+            labels: None,
+            panels,
+            coarse: None,
+            format,
+        }
     }
 
     pub fn update_tiles(&mut self, changes: Vec<TileChange>) {
@@ -90,15 +107,29 @@ impl Renderer {
         self.ground.prepare(gpu, picture.ground.iter(), None, size, tiles);
         let labels = sheet.map(|sheet| (&sheet.binding, &stamps[..]));
         self.marks.prepare(gpu, picture.marks.iter().chain(&plates), labels, size, tiles);
-        self.panels.prepare(gpu, &picture.panels, size);
+        self.panels.prepare(gpu, &picture.panels, picture.enlarged_to.unwrap_or(size));
+        let coarse = picture
+            .enlarged_to
+            .map(|_| Coarse::of(self.coarse.take(), gpu, &tiles.bindings, size, self.format));
 
-        let mut pass = textures::begin_pass(&mut encoder, target, self.art.background(picture));
+        let mut pass = textures::begin_pass(
+            &mut encoder,
+            coarse.as_ref().map_or(target, |coarse| &coarse.view),
+            self.art.background(picture),
+        );
         pass.set_bind_group(0, &self.blanks[0], &[]);
         pass.set_bind_group(1, shade.as_ref().unwrap_or(&self.blanks[1]), &[]);
         self.backdrop.draw(&mut pass, Shading::Edged);
         self.art.draw(&mut pass, size);
         self.ground.draw(&mut pass, Shading::anywhere(picture));
         self.marks.draw(&mut pass, Shading::None);
+        if let Some(coarse) = coarse {
+            drop(pass);
+            pass = textures::begin_pass(&mut encoder, target, art::UNCLEARED);
+            pass.set_pipeline(self.art.opaque.get(Shading::None));
+            pass.set_bind_group(1, &self.blanks[1], &[]);
+            self.coarse.insert(coarse).enlarge(&mut pass);
+        }
         self.panels.draw(&mut pass);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);

@@ -15,6 +15,8 @@ pub const BACKGROUND: [u8; 3] = [18, 19, 22];
 #[derive(Default)]
 pub struct Picture {
     pub size: UVec2,
+    /// The target's size, if all but the panels is to be enlarged to that.
+    pub enlarged_to: Option<UVec2>,
     pub backdrop: Option<[u8; 3]>,
     pub patches: Vec<Patch>,
     /// Marks that lie on the ground, and so take its shade.

@@ -67,6 +67,11 @@ impl Bindings {
         Self { layout, samplers }
     }
 
+    /// The same, with the nearest sampler in both places.
+    pub(crate) fn unfiltered(&self) -> Self {
+        Self { layout: self.layout.clone(), samplers: [1, 1].map(|index| self.samplers[index].clone()) }
+    }
+
     pub(crate) fn bind(
         &self,
         gpu: &Gpu,

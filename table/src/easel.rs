@@ -14,7 +14,6 @@ use crate::{Body, MapId, ObjectId, Refusal, Table};
 
 /// Built groups that no map or tab is using, which are kept for the next command.
 const MOST_IDLE: usize = 4;
-const STENCIL_BUDGET: usize = 512 << 20;
 /// Unused bands are dropped once they could be half of all, and this many kilobytes.
 const LEAST_SWEPT: u32 = 16 << 10;
 
@@ -34,7 +33,7 @@ impl Default for Easel {
     fn default() -> Self {
         Self {
             builts: Vec::new(),
-            stencils: Memo::new(STENCIL_BUDGET),
+            stencils: Memo::new(farscroll_world::budget::MASKS.bytes()),
             hasher: Default::default(),
             skins: None,
         }

@@ -1,6 +1,7 @@
 //! The whole product's tests, as one program so that it is linked once.
 
 mod app;
+mod breaking;
 #[cfg(feature = "web")]
 mod browsing;
 #[cfg(feature = "web")]
@@ -18,6 +19,7 @@ mod geomorphs;
 mod grids;
 mod hosting;
 mod joined_ui;
+mod killing;
 mod labyrinth_ui;
 mod labyrinths;
 mod language;
@@ -38,6 +40,7 @@ mod servers;
 mod serving;
 mod sight;
 mod simulation;
+mod starting;
 mod stitching;
 mod streaming;
 mod support;

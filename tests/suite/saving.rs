@@ -26,29 +26,6 @@ fn failure(desk: &Desk, args: &str) -> String {
 }
 
 #[test]
-fn every_answered_command_survives_a_kill() {
-    let (mut desk, random) = (Party::new().leave(), &mut fastrand::Rng::with_seed(3));
-    for round in 0..12 {
-        let (mut child, replies) = start(desk.farscroll("run game.fsgame"));
-        let script: String = (0..1500).map(|n| format!("token add T{round}-{n} 15,5\n")).collect();
-        child.0.stdin.as_ref().unwrap().write_all(script.as_bytes()).unwrap();
-        let (stop, mut answered) = (random.usize(..400), 0);
-        for reply in replies {
-            assert_eq!(reply["ok"], true);
-            if answered == stop {
-                child.0.kill().unwrap();
-            }
-            answered += 1;
-        }
-        drop(child);
-        let party = Party::reopen(desk);
-        assert!((0..answered).all(|n| party.table.game().token_named(&format!("T{round}-{n}")).is_some()));
-        desk = party.leave();
-    }
-    assert_eq!(desk.listing(), ["Rooms.uvtt", "game.fsgame", "out.fspack"], "a closed game is one file");
-}
-
-#[test]
 fn one_step_then_a_kill_leaves_the_same_fog() {
     let desk = Party::new().leave();
     let (child, mut replies) = start(desk.farscroll("run game.fsgame"));

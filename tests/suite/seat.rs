@@ -28,10 +28,13 @@ impl Seat {
     /// At 1366x768 and 125%. With no `file`, on the built-in labyrinth.
     pub fn open(desk: Desk, file: &str, framing: Framing) -> Self {
         let path = (!file.is_empty()).then(|| desk.path(file));
+        Self::launch(desk, move || Launch { file: path.clone(), framing, ..Launch::default() })
+    }
+
+    pub fn launch(desk: Desk, launch: impl Fn() -> Launch + 'static) -> Self {
         let tiles = Rc::new(RefCell::new(HashMap::new()));
         let held_tiles = Rc::clone(&tiles);
         let update = move |ui: &mut egui::Ui, app: &mut Option<App>| {
-            let launch = || Launch { file: path.clone(), framing, ..Launch::default() };
             let app = app.get_or_insert_with(|| App::new(ui.ctx(), launch()).unwrap());
             app.update(ui);
             for change in app.frame().changes {

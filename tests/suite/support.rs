@@ -75,7 +75,8 @@ impl Desk {
         command
             .args(args.split_whitespace())
             .current_dir(self.0.path())
-            .env("FARSCROLL_CACHE", self.path("cache"));
+            .env("FARSCROLL_CACHE", self.path("cache"))
+            .env("FARSCROLL_SETTINGS", self.path("cache/settings"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }

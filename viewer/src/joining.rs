@@ -27,9 +27,9 @@ pub(crate) enum Outcome {
 }
 
 impl Joining {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(invite: String) -> Self {
         Self {
-            prompt: Prompt::new("Paste the invite that your GM sent you", "Join", String::new()).wide(),
+            prompt: Prompt::new("Paste the invite that your GM sent you", "Join", invite).wide(),
             connecting: None,
         }
     }
@@ -58,6 +58,10 @@ impl Joining {
             Answer::Cancelled => return Outcome::Cancelled,
             Answer::Given(text) => text,
         };
+        self.connect(ui, text)
+    }
+
+    pub(crate) fn connect(&mut self, ui: &egui::Context, text: String) -> Outcome {
         match text.parse::<Invite>() {
             Ok(invite) => {
                 let ((send, answer), ui, waker) = (mpsc::channel(), ui.clone(), ui.clone());

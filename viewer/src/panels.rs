@@ -3,6 +3,7 @@
 use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, Vec2, vec2};
 use farscroll_renderer::Colour;
 use farscroll_world::Manifest;
+use farscroll_world::budget::{self, Budget};
 
 use crate::app::{Action, App, Switch};
 use crate::rig::native_zoom;
@@ -102,7 +103,12 @@ const TOOLS: [&[Tool]; 3] = [
             Key::K,
             "Show how this map will be cut, to change that and save its pack.",
         ),
-        tool(Action::Toggle(Switch::Figures), "Stats", Key::F3, "Show the frame time and what is cached."),
+        tool(
+            Action::Toggle(Switch::Figures),
+            "Stats",
+            Key::F3,
+            "Show the frame time and what is cached, and the settings for a slow machine.",
+        ),
     ],
     &[
         tool(
@@ -161,7 +167,10 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
             (Align2::RIGHT_TOP, 0.0)
         };
         let aside = if app.play.as_ref().is_some_and(crate::play::Play::shows_chat) { -300.0 } else { 0.0 };
-        panel(ui, "figures", corner, vec2(aside, shift), |ui| figures(app, showing, ui));
+        panel(ui, "figures", corner, vec2(aside, shift), |ui| {
+            figures(app, showing, ui);
+            settings(app, ui, &mut actions);
+        });
     }
     let pack = app.showing.as_ref().filter(|_| !is_playing).and_then(|showing| showing.stage.land().pack());
     if let Some(text) = pack.and_then(|pack| credit(pack.manifest())) {
@@ -318,6 +327,36 @@ fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
     ];
     rows.into_iter().for_each(|(name, value)| _ = ui.monospace(format!("{name:15}{value}")));
     ui.add(egui::Label::new(RichText::new(&app.adapter).weak()).wrap());
+}
+
+fn settings(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
+    let button = egui::Button::new("Settings").selected(app.is_on(Switch::Settings));
+    actions.extend(ui.add(button).clicked().then_some(Action::Toggle(Switch::Settings)));
+    if !app.is_on(Switch::Settings) {
+        return;
+    }
+    let mut lowers_resolution = app.settings.lowers_resolution;
+    let tip = "When frames run late, a moving view is drawn with fewer pixels. It is sharp again at rest.";
+    let mut has_changed =
+        ui.checkbox(&mut lowers_resolution, "Lower the resolution to keep up").on_hover_text(tip).changed();
+    egui::Grid::new("budgets").show(ui, |ui| {
+        for budget in budget::ALL.into_iter().filter(|budget| !IS_PAGE || budget.name != budget::MASKS.name) {
+            let label = ui
+                .label(format!("Memory for {}", budget.name))
+                .on_hover_text(format!("{}\nUsually {} MB.", budget.about, budget.usual));
+            let mut megabytes = budget.megabytes();
+            let field = egui::DragValue::new(&mut megabytes)
+                .range(budget.least..=Budget::MOST)
+                .suffix(" MB")
+                .update_while_editing(false);
+            if ui.add(field).labelled_by(label.id).changed() {
+                budget.set(megabytes);
+                has_changed = true;
+            }
+            ui.end_row();
+        }
+    });
+    actions.extend(has_changed.then_some(Action::Choose { lowers_resolution }));
 }
 
 fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {

@@ -7,7 +7,6 @@ use farscroll_world::{ArtId, Camera, Error, Extra, Memo, Pack, Rect, Thing};
 use glam::DVec2;
 use image::RgbaImage;
 
-const BUDGET: usize = 256 << 20;
 const LARGEST_SIDE: u32 = 2048;
 
 pub(crate) struct Props {
@@ -22,7 +21,12 @@ pub(crate) struct Props {
 
 impl Props {
     pub(crate) fn of(pack: &Arc<Pack>) -> Self {
-        Self { pack: Arc::clone(pack), read: 0, laid: Vec::new(), pictures: Memo::new(BUDGET) }
+        Self {
+            pack: Arc::clone(pack),
+            read: 0,
+            laid: Vec::new(),
+            pictures: Memo::new(farscroll_world::budget::PICTURES.bytes()),
+        }
     }
 
     /// It carries on from where it last failed, as it does in a browser until the chunks have come.

@@ -54,6 +54,21 @@ pub(crate) struct Shot {
 }
 
 impl Shot {
+    /// The same ground, with `coarseness` pixels to one each way.
+    pub(crate) fn coarsened(self, coarseness: u32) -> Self {
+        let (Camera { centre, zoom, screen }, share) = (self.camera, f64::from(coarseness).recip());
+        Self {
+            camera: Camera {
+                centre,
+                zoom: zoom * share,
+                screen: screen.map(|side| side.div_ceil(coarseness)),
+            },
+            look_ahead: self.look_ahead.map(|motion| Motion { pan: motion.pan * share, ..motion }),
+            display_scale: self.display_scale * share as f32,
+            ..self
+        }
+    }
+
     fn view<'a>(&self, explored: Option<&'a Mask>) -> View<'a> {
         View {
             camera: self.camera,

@@ -15,7 +15,7 @@ mod pointer;
 mod schedule;
 
 use farscroll_link::{Guest, Invite};
-use farscroll_viewer::App;
+use farscroll_viewer::{App, Settings};
 use wasm_bindgen::prelude::*;
 
 use canvas::Canvas;
@@ -55,7 +55,10 @@ async fn open() -> Result<(), String> {
         let pack = farscroll_link::fetch_pack(&url, wake).await.map_err(|cause| cause.to_string())?;
         Ok(App::viewing(&ui, pack, address::framing()))
     };
-    let (app, canvas) = futures_util::future::try_join(app, Canvas::new()).await?;
+    let (mut app, canvas) = futures_util::future::try_join(app, Canvas::new()).await?;
+    app.settings = Settings::unsaved(
+        address::option("resolution").is_none_or(|asked| !asked.eq_ignore_ascii_case("full")),
+    );
     pointer::listen();
     keyboard::listen();
     dom::say("");

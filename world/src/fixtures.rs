@@ -15,7 +15,6 @@ use crate::{
     Placed, Placement, Reach, Rect, Segment, Site, Wall, tidy,
 };
 
-const CHUNK_BUDGET: usize = 128 << 20;
 /// The id of the walls that close a tile's or a piece's outline wherever it has no exit.
 const SEAL: LocalId = LocalId(u32::MAX);
 
@@ -124,7 +123,13 @@ impl Fixtures {
             let chosen = own.iter().filter(|(_, fixture)| matches!(fixture, Fixture::Light(_)) == of_lights);
             RTree::bulk_load(chosen.map(|(&id, fixture)| entry(fixture.bounds(), id)).collect())
         };
-        Self { land, chunks: Memo::new(CHUNK_BUDGET), own_barriers: tree(false), own_lights: tree(true), own }
+        Self {
+            land,
+            chunks: Memo::new(crate::budget::SIGHT.bytes() / 7 * 2),
+            own_barriers: tree(false),
+            own_lights: tree(true),
+            own,
+        }
     }
 
     pub(crate) fn refuse(&self, cause: String) -> Error {

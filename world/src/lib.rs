@@ -10,6 +10,7 @@
 mod area;
 mod art;
 mod bitmap;
+pub mod budget;
 mod cache;
 mod camera;
 mod chunk;
@@ -61,7 +62,7 @@ pub use map::Map;
 pub use mask::{Block, BlockKey, DOTS_PER_SQUARE, Mask, Spans};
 pub use maze::{
     Archive, BlockAt, Dice, ENCOUNTER, ENTRANCE, Edit, GOAL, Geomorph, Holds, Labyrinth, Maze, MazeBlock,
-    MazeTile, SIDES, Saved, SetSummary, Shifts, TileSummary, Trouble, Way, side_of,
+    MazeTile, Query, SIDES, Saved, SetSummary, Shifts, TileSummary, Trouble, Way, side_of,
 };
 pub use names::{fold, fold_tag, shortened_name, tidy_name};
 pub use orientation::Orientation;

@@ -62,7 +62,7 @@ type Wake = Arc<dyn Fn() + Send + Sync>;
 
 pub struct Guest {
     pub client: Client,
-    address: String,
+    invite: Invite,
     standing: Standing,
     signals: Receiver<Signal>,
     /// That of the present connection.
@@ -142,7 +142,7 @@ impl Guest {
             client: Client::new(Mirror::new(Arc::new(move |key| {
                 Box::pin(Arc::clone(&tiles).get(Ask::Tile(key)))
             }))),
-            address: invite.address(),
+            invite: invite.clone(),
             standing: Standing::Lost,
             signals,
             outgoing: None,
@@ -156,8 +156,8 @@ impl Guest {
         if let Standing::Ended(error) = guest.standing { Err(error) } else { Ok(guest) }
     }
 
-    pub fn address(&self) -> &str {
-        &self.address
+    pub fn invite(&self) -> &Invite {
+        &self.invite
     }
 
     pub fn standing(&self) -> &Standing {

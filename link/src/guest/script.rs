@@ -18,8 +18,7 @@ impl Guest {
             match self.standing() {
                 Standing::Ended(error) => return Err(error.clone()),
                 Standing::Lost if started.elapsed() > limits::SILENCE => {
-                    let cause = "the connection was lost, and it has not come back".to_owned();
-                    return Err(Error::Unreachable { address: self.address().to_owned(), cause });
+                    return Err(self.invite.unreachable("the connection was lost, and it has not come back"));
                 }
                 _ => {}
             }

@@ -18,27 +18,41 @@ use crate::showing::Showing;
 use crate::workshop::{Request, Workshop};
 use crate::{Error, Framing, IMPORTER, keep};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NewGame {
+    /// On the map that is being viewed, or from the game that has no file yet.
+    AsShown,
+    Labyrinth,
+}
+
 impl App {
     pub(super) fn follow_start(&mut self, ui: &egui::Context) {
-        let Some(mut prompt) = self.starting.take() else { return };
+        let Some((mut prompt, kind)) = self.starting.take() else { return };
         match prompt.show(ui) {
             Answer::Waiting => {}
             Answer::Cancelled => return,
-            Answer::Given(path) => match self.start_game(Path::new(&path)) {
+            Answer::Given(path) => match self.start_game(Path::new(&path), kind) {
                 Ok(()) => return,
                 Err(error) => prompt.trouble = Some(error.to_string()),
             },
         }
-        self.starting = Some(prompt);
+        self.starting = Some((prompt, kind));
     }
 
-    /// On the map that is being viewed, or from the game that has no file yet.
-    fn start_game(&mut self, path: &Path) -> Result<(), Error> {
+    fn start_game(&mut self, path: &Path, kind: NewGame) -> Result<(), Error> {
+        if kind == NewGame::Labyrinth {
+            Table::create_by(path, &["maze add Labyrinth".to_owned()], IMPORTER)?;
+            self.play(Table::open(path, IMPORTER)?, Framing::default());
+            self.play.iter_mut().for_each(Play::show_labyrinth);
+            return Ok(());
+        }
         if let Some(play) = &mut self.play
             && let Some(table) = play.live.known.table_mut()
         {
             save_copy(table, path)?;
             play.go_on_in(Table::open(path, IMPORTER)?);
+            self.first_screen = None;
+            self.note_game();
             return Ok(());
         }
         Table::create(
@@ -138,11 +152,16 @@ impl App {
         (beside.unwrap_or_else(keep::documents), file_stem(&self.title().unwrap_or_default()))
     }
 
-    pub(super) fn ask_for_game_file(&mut self) {
-        let ((folder, stem), verb) = (self.place_for_new(), if self.is_unsaved() { "Save" } else { "Start" });
+    pub(super) fn ask_for_game_file(&mut self, kind: NewGame) {
+        let ((folder, stem), verb) = (
+            self.place_for_new(),
+            if self.is_unsaved() && kind == NewGame::AsShown { "Save" } else { "Start" },
+        );
         let path = keep::free_path(&folder, &stem, "fsgame");
-        self.starting =
-            Some(Prompt::for_game_file("The game saves itself as you play, in this file", verb, &path));
+        self.starting = Some((
+            Prompt::for_game_file("The game saves itself as you play, in this file", verb, &path),
+            kind,
+        ));
     }
 
     /// Whether the game may be closed. If that would lose the GM's work, the first answer is an offer to save it.
@@ -152,9 +171,9 @@ impl App {
         if !has_work || std::mem::replace(&mut self.warned_at, revision) == revision {
             return true;
         }
-        self.ask_for_game_file();
+        self.ask_for_game_file(NewGame::AsShown);
         let warning = "This game has changes, and no file. Save it, or do that again to leave it unsaved.";
-        self.starting.iter_mut().for_each(|prompt| prompt.trouble = Some(warning.to_owned()));
+        self.starting.iter_mut().for_each(|(prompt, _)| prompt.trouble = Some(warning.to_owned()));
         self.ui.request_repaint();
         false
     }

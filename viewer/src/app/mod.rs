@@ -1,6 +1,7 @@
 //! The viewer's state, and what each action does to it. It needs no window.
 
 mod files;
+mod start;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use crate::dialog::Prompt;
 use crate::export::Exporting;
 use crate::joining::{self, Joining, Outcome};
 use crate::opening::{self, Opened};
+use crate::pace::{self, Pace};
 use crate::picker::Picker;
 use crate::play::Play;
 use crate::question::Question;
@@ -26,7 +28,7 @@ use crate::showing::Showing;
 use crate::stage::{Frame, Framing, Shot};
 use crate::task::Task;
 use crate::workshop::Workshop;
-use crate::{Error, IMPORTER, IS_PAGE, Overlays, builtin, builtin_labyrinth, panels};
+use crate::{Error, IMPORTER, IS_PAGE, Overlays, Settings, builtin, builtin_labyrinth, panels};
 
 pub(crate) const NAME: &str = "Farscroll";
 const MOST_NOTICES: usize = 4;
@@ -41,6 +43,7 @@ pub struct Launch {
     /// How to read `file` if it is a raw map.
     pub import: Options,
     pub framing: Framing,
+    pub settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +61,10 @@ pub(crate) enum Action {
     GoHome,
     ActualSize,
     CancelOpening,
+    /// Saves the settings, with the budgets as they now are.
+    Choose {
+        lowers_resolution: bool,
+    },
     Dismiss(usize),
 }
 
@@ -68,6 +75,7 @@ pub(crate) enum Switch {
     Chunks,
     Cuts,
     Figures,
+    Settings,
 }
 
 pub(crate) struct Notice {
@@ -101,8 +109,12 @@ pub struct App {
     launch_failure: Option<Error>,
     picker: Option<Picker>,
     /// Asks where to save a new game.
-    starting: Option<Prompt>,
+    starting: Option<(Prompt, files::NewGame)>,
     joining: Option<Joining>,
+    first_screen: Option<start::FirstScreen>,
+    pub settings: Settings,
+    pace: Pace,
+    shows_settings: bool,
     pub(crate) notices: Vec<Notice>,
     controls: Controls,
     overlays: Overlays,
@@ -121,8 +133,8 @@ pub struct App {
 impl App {
     /// Fails at once on a game or a pack that cannot be opened. A raw map is chunked in the background.
     pub fn new(ui: &egui::Context, launch: Launch) -> Result<Self, Error> {
-        let Launch { file, invite, import, framing } = launch;
-        let mut app = Self::empty(ui, framing);
+        let Launch { file, invite, import, framing, settings } = launch;
+        let mut app = Self { settings, ..Self::empty(ui, framing) };
         match file {
             _ if let Some(invite) = invite => {
                 let ui = ui.clone();
@@ -159,6 +171,7 @@ impl App {
     fn welcome(&mut self, framing: Framing) -> Result<(), Error> {
         self.play(builtin_labyrinth(None)?, framing);
         self.play.iter_mut().for_each(|play| play.welcome(builtin::PLAYER));
+        self.first_screen = Some(start::FirstScreen::new(&self.settings));
         Ok(())
     }
 
@@ -178,6 +191,10 @@ impl App {
             picker: None,
             starting: None,
             joining: None,
+            first_screen: None,
+            settings: Settings::default(),
+            pace: Pace::default(),
+            shows_settings: false,
             notices: Vec::new(),
             overlays: framing.overlays,
             overlays_in_editor: Overlays { grid: true, ..Overlays::default() },
@@ -207,17 +224,18 @@ impl App {
         for note in notes {
             self.notify(format!("{}: {note}", pack.manifest().title), false);
         }
-        (self.play, self.workshop) = (None, None);
+        (self.play, self.workshop, self.first_screen) = (None, None, None);
         (self.showing, self.origin) =
             (Some(Showing::new(&self.ui, Arc::new(pack.into()), framing, self.screen)), origin);
     }
 
     pub(crate) fn play(&mut self, game: impl Into<Whereabouts>, framing: Framing) {
         self.notices.clear();
-        (self.showing, self.workshop) = (None, None);
+        (self.showing, self.workshop, self.first_screen) = (None, None, None);
         self.play
             .insert(Play::new(&self.ui, game.into(), framing))
             .follow_the_game(&mut self.showing, self.screen);
+        self.note_game();
     }
 
     pub fn camera(&self) -> Option<Camera> {
@@ -264,7 +282,11 @@ impl App {
         if let Some(known) = self.play.as_ref().map(|play| &play.live.known)
             && let Some(guest) = known.guest()
         {
-            return Some(format!("{} at {}", known.game().person_name(known.person()), guest.address()));
+            return Some(format!(
+                "{} at {}",
+                known.game().person_name(known.person()),
+                guest.invite().address()
+            ));
         }
         let game = self
             .table()
@@ -312,6 +334,7 @@ impl App {
             Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
             Switch::Cuts => self.workshop.is_some(),
             Switch::Grid | Switch::Figures => true,
+            Switch::Settings => self.shows_figures,
         }
     }
 
@@ -323,6 +346,7 @@ impl App {
             Switch::Chunks => self.overlays().chunks,
             Switch::Cuts => self.workshop.as_ref().is_some_and(|workshop| workshop.is_shown),
             Switch::Figures => self.shows_figures,
+            Switch::Settings => self.shows_settings,
         }
     }
 
@@ -368,6 +392,7 @@ impl App {
         let mut actions = panels::show(self, &map);
         if !IS_PAGE {
             self.follow_workshop(&map);
+            actions.extend(self.follow_first_screen(&map));
         }
         let grab = self
             .play
@@ -391,6 +416,11 @@ impl App {
             };
             self.controls.steer(&mut showing.rig, &map, grab);
             showing.advance(ui.ctx());
+            let is_moving = self.settings.lowers_resolution && showing.rig.motion() != Default::default();
+            self.pace.step(ui.input(|input| input.time), is_moving);
+            if self.pace.coarseness() > 1 {
+                ui.request_repaint_after_secs(pace::REST as f32);
+            }
         }
         panels::note_typing(ui.ctx());
     }
@@ -409,7 +439,7 @@ impl App {
                 _,
             ) if IS_PAGE => {}
             (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
-            (Action::StartGame, _) => self.ask_for_game_file(),
+            (Action::StartGame, _) => self.ask_for_game_file(files::NewGame::AsShown),
             (Action::Edit, _) => self.play.iter_mut().for_each(|play| play.set_editing(!play.is_editing())),
             (Action::Export, Some(_)) => {
                 self.ask_for_export().unwrap_or_else(|error| self.notify(error.to_string(), true))
@@ -421,7 +451,7 @@ impl App {
                 play.set_editing(false);
                 if play.live.known.host().is_some() { play.show_players() } else { play.host() }
             }),
-            (Action::Join, _) => self.joining = self.may_leave().then(Joining::new),
+            (Action::Join, _) => self.joining = self.may_leave().then(|| Joining::new(String::new())),
             (Action::Leave, _) => {
                 self.welcome(Framing::default()).unwrap_or_else(|error| self.notify(error.to_string(), true))
             }
@@ -429,6 +459,11 @@ impl App {
             (Action::Toggle(Switch::Walls), _) => overlays.walls ^= true,
             (Action::Toggle(Switch::Chunks), _) => overlays.chunks ^= true,
             (Action::Toggle(Switch::Figures), _) => self.shows_figures ^= true,
+            (Action::Toggle(Switch::Settings), _) => self.shows_settings ^= true,
+            (Action::Choose { lowers_resolution }, _) => {
+                self.settings.lowers_resolution = lowers_resolution;
+                self.settings.save().unwrap_or_else(|error| self.notify(error.to_string(), true))
+            }
             (Action::ShowWholeMap | Action::GoHome, Some(Showing { rig, .. })) if !is_home => {
                 rig.show_whole_map()
             }
@@ -454,7 +489,12 @@ impl App {
 
     pub(crate) fn shot(&self) -> Option<Shot> {
         let walls = self.overlays().walls || self.play.as_ref().is_some_and(Play::shows_walls);
-        Some(self.showing.as_ref()?.shot(&self.ui, Overlays { walls, ..self.overlays() }))
+        Some(
+            self.showing
+                .as_ref()?
+                .shot(&self.ui, Overlays { walls, ..self.overlays() })
+                .coarsened(self.pace.coarseness()),
+        )
     }
 
     /// Streams for the present view, and says what to draw under the panels.
@@ -476,7 +516,10 @@ impl App {
                 None
             })
             .unwrap_or_default();
-        frame.picture.size = self.screen;
+        frame.picture.size =
+            shot.filter(|_| self.pace.coarseness() > 1).map_or(self.screen, |shot| shot.camera.screen);
+        frame.picture.enlarged_to = (frame.picture.size != self.screen).then_some(self.screen);
+        frame.blurry |= frame.picture.enlarged_to.is_some();
         if let Some((workshop, shot)) = self.workshop.as_ref().filter(|workshop| workshop.is_shown).zip(shot)
         {
             frame.hides_overlays |= !workshop.draw(&shot.camera, shot.display_scale, &mut frame.picture);

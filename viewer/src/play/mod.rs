@@ -258,6 +258,14 @@ impl Play {
         });
     }
 
+    pub(crate) fn show_labyrinth(&mut self) {
+        self.panel = Some(Panel::Labyrinth);
+    }
+
+    pub(crate) fn is_talking(&self) -> bool {
+        self.chat.is_open || self.console.is_open
+    }
+
     pub(crate) fn shows_chat(&self) -> bool {
         self.chat.is_open
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use farscroll_table::{
     Audience, Event, Heard, MapId, Message, Person, PictureId, Poses, Refusal, TokenId, Walk, decode_picture,
 };
-use farscroll_world::Vision;
+use farscroll_world::{Vision, budget};
 use glam::DVec2;
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
@@ -17,8 +17,6 @@ use super::whereabouts::Whereabouts;
 const PING_SECONDS: f64 = 1.8;
 const MOST_PINGS: usize = 32;
 const MOST_MESSAGES: usize = 300;
-/// Past this many bytes of pictures, they are all dropped and read again as needed.
-const PICTURE_BUDGET: usize = 256 << 20;
 
 pub(crate) struct Ping {
     pub(crate) map: MapId,
@@ -261,7 +259,7 @@ impl Live {
         is_faded: bool,
     ) -> Result<Option<Arc<RgbaImage>>, Refusal> {
         if !self.pictures.contains_key(&(id, 0, false)) {
-            if self.pictures.values().map(|picture| picture.len()).sum::<usize>() > PICTURE_BUDGET {
+            if self.pictures.values().map(|picture| picture.len()).sum::<usize>() > budget::PICTURES.bytes() {
                 self.pictures.clear();
             }
             let whole = match &mut self.known {

@@ -26,6 +26,7 @@ use glam::{DVec2, I64Vec2, IVec2};
 pub use dice::Dice;
 pub use edit::{Edit, Holds};
 pub use geomorph::{ENCOUNTER, ENTRANCE, GOAL, Geomorph, SIDES, Way, side_of};
+pub use query::Query;
 pub use rules::{Maze, Trouble};
 pub use saved::{Archive, BlockAt, MazeBlock, MazeTile, Saved, Shifts};
 pub use survey::{SetSummary, TileSummary};

@@ -8,7 +8,7 @@ use crate::fold_tag;
 const DEEPEST: usize = 32;
 const MOST_WORDS: usize = 500;
 
-pub(super) enum Query {
+pub enum Query {
     Tag(String),
     Not(Box<Query>),
     All(Vec<Query>),
@@ -98,7 +98,7 @@ fn one(words: &mut Words, depth: usize) -> Result<Query, String> {
 
 impl Query {
     /// An empty one passes everything.
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let mut words = split(text)?.into_iter().peekable();
         match words.len() {
             0 => return Ok(Self::All(Vec::new())),
@@ -110,7 +110,7 @@ impl Query {
     }
 
     /// `tags` are folded.
-    pub(super) fn passes(&self, tags: &[String]) -> bool {
+    pub fn passes(&self, tags: &[String]) -> bool {
         match self {
             Self::Tag(tag) => tags.contains(tag),
             Self::Not(inner) => !inner.passes(tags),

@@ -29,8 +29,6 @@ use crate::{
 };
 use cell::{Cell, CellKey};
 
-const CELL_BUDGET: usize = 256 << 20;
-const FAN_BUDGET: usize = 64 << 20;
 /// A labyrinth would fill any budget, and little of it is come back to, so it gets this part of each.
 const LABYRINTH_SHARE: usize = 16;
 
@@ -84,8 +82,10 @@ impl Scenery {
     pub fn new(land: impl Into<Land>, own: impl IntoIterator<Item = (FixtureId, Fixture)>) -> Self {
         let fixtures = Fixtures::new(Arc::new(land.into()), own.into_iter().collect());
         let share = fixtures.land.labyrinth().map_or(1, |_| LABYRINTH_SHARE);
-        let cells = Cells { fixtures, built: Memo::new(CELL_BUDGET / share) };
-        Self { cells, fans: Memo::new(FAN_BUDGET / share), lights_cast: 0 }
+        // The fixtures have the other two parts.
+        let part = crate::budget::SIGHT.bytes() / 7 / share;
+        let cells = Cells { fixtures, built: Memo::new(4 * part) };
+        Self { cells, fans: Memo::new(part), lights_cast: 0 }
     }
 
     pub fn land(&self) -> &Arc<Land> {

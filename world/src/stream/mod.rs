@@ -13,7 +13,7 @@ mod wishes;
 
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 pub use loader::{Coming, Loader};
@@ -22,18 +22,14 @@ pub use patch::Patch;
 pub(crate) use sheet::{MOST_SHEETS, widest_view};
 pub use source::{Loaded, Reply, Request, Source};
 
+use crate::budget::{CHUNKS, TILES};
 use crate::cache::Cache;
 use crate::{Camera, Chunk, ChunkId, Error, Layout, Mask, Placed, Rect, TileImage, TileKey};
 use sheet::Projected;
 use wishes::Areas;
 
-/// A screen pixel shows up to four texels of four bytes. The rest is for the parts of tiles that
-/// overhang the screen, and for what is loaded ahead.
-const TILE_BYTES_PER_SCREEN_PIXEL: usize = 48;
-const LEAST_TILE_BUDGET: usize = 96 << 20;
 /// Tiles that are no longer wanted stay while all take less than this. A browser is short of memory, and has their files.
 const ROOM_FOR_UNWANTED: usize = if cfg!(target_family = "wasm") { 40 << 20 } else { usize::MAX };
-const CHUNK_BUDGET: usize = 80 << 20;
 /// What one frame takes from the source. A long frame shows only while the view moves, and is worth
 /// it then only to clear a blur.
 const INTAKE_MOVING: usize = 2 << 20;
@@ -121,8 +117,11 @@ pub struct Stream {
     was_blurry: bool,
 }
 
-fn tile_budget(screen: UVec2) -> usize {
-    (screen.x as usize * screen.y as usize * TILE_BYTES_PER_SCREEN_PIXEL).max(LEAST_TILE_BUDGET)
+/// A screen pixel shows up to four texels of four bytes. The usual budget is three times that, for the parts of tiles
+/// that overhang the screen and for what is loaded ahead. A still picture has no less, so that it is always sharp.
+fn tile_budget(view: &View) -> usize {
+    let bytes = TILES.bytes().max(if view.look_ahead.is_none() { TILES.usual << 20 } else { 0 });
+    (bytes as f64 * (view.camera.screen.as_dvec2().element_product() / (1920.0 * 1080.0)).max(1.0)) as usize
 }
 
 impl Stream {
@@ -132,7 +131,7 @@ impl Stream {
             tiles: Cache::new(),
             chunks: Cache::new(),
             damaged: FxHashSet::default(),
-            tile_budget: LEAST_TILE_BUDGET,
+            tile_budget: TILES.bytes(),
             frame: 0,
             renderer_is_stale: true,
             was_blurry: true,
@@ -183,7 +182,7 @@ impl Stream {
     fn advance(&mut self, map: &dyn Layout, view: &View, intake: usize) -> Step {
         let camera = &view.camera;
         self.frame += 1;
-        self.tile_budget = tile_budget(camera.screen);
+        self.tile_budget = tile_budget(view);
         let areas = Areas::new(view, !self.was_blurry);
         let Rect { min, max } = areas.all();
         let mut step = Step::default();
@@ -297,7 +296,7 @@ impl Stream {
         }
         step.more = taken >= intake || self.damaged.len() > known_damage;
         // Everything wanted fits the budgets, so this drops nothing that has just arrived.
-        self.chunks.trim(CHUNK_BUDGET);
+        self.chunks.trim(CHUNKS.bytes());
         step.changes.extend(self.tiles.trim(room).into_iter().map(TileChange::Remove));
         step.changes.append(&mut arrivals);
     }
@@ -337,7 +336,7 @@ fn wanted_chunks(map: &dyn Layout, view: &View, placed: &[Placed]) -> Vec<ChunkI
     let mut spent = 0;
     let fits = |&chunk: &ChunkId| {
         spent += map.head(chunk).bytes as usize;
-        spent <= CHUNK_BUDGET
+        spent <= CHUNKS.bytes()
     };
     needed.into_iter().map(|(_, chunk)| chunk).take_while(fits).collect()
 }

@@ -369,6 +369,9 @@ pub struct Bench {
     /// How many frames to draw, at 60 a second
     #[arg(long, value_name = "N", default_value_t = 900, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub frames: u32,
+    /// In pixels; the same ground is shown at any size
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size, conflicts_with = "window")]
+    pub size: UVec2,
     /// Fly in the real window
     #[arg(long)]
     pub window: bool,

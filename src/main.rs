@@ -106,14 +106,17 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
             viewer::render(games::subject(&args)?, &args.framing.framing(), args.size, &args.output)?;
         }
         Some(Command::Bench(args)) => {
-            let fly = if args.window { viewer::bench_in_window } else { viewer::bench };
+            let course = games::course(&args.file)?;
             let scene = match args.scene {
                 args::BenchScene::Art => viewer::BenchScene::Art,
                 args::BenchScene::Lit => viewer::BenchScene::Lit,
                 args::BenchScene::Fight => viewer::BenchScene::Fight { tracks: false },
                 args::BenchScene::Paths => viewer::BenchScene::Fight { tracks: true },
             };
-            let report = fly(games::course(&args.file)?, scene, args.frames, started)?;
+            let report = match args.window {
+                true => viewer::bench_in_window(course, scene, args.frames, started)?,
+                false => viewer::bench(course, args.size, scene, args.frames, started)?,
+            };
             if args.json { print::json(&report) } else { print::bench(&report) }?;
         }
     }

@@ -36,7 +36,7 @@ fn rooms(side: f64, count: usize) -> (Vec<Value>, Vec<Value>) {
 }
 
 /// Writes `map.uvtt`, at 100 px to a square, and returns its megabytes.
-fn write_uvtt(bench: &Bench, picture: &str, walls: usize) -> Result<f64> {
+pub fn write_uvtt(bench: &Bench, picture: &str, walls: usize) -> Result<f64> {
     let side = f64::from(image::image_dimensions(picture)?.0) / 100.0;
     let (walls, doors) = rooms(side, walls);
     let head = json!({ "resolution": { "pixels_per_grid": 100 }, "line_of_sight": walls, "portals": doors })

@@ -6,12 +6,14 @@ mod creating;
 mod crowd;
 mod editing;
 mod floor;
+mod gm;
 mod hosting;
 mod labyrinth;
 mod measure;
 mod playing;
 mod sight;
 mod slicing;
+mod sweep;
 mod tracking;
 mod viewing;
 mod worlds;
@@ -72,6 +74,12 @@ fn main() -> Result<()> {
     }
     if is_asked("browsing") {
         browsing::run(&bench)?;
+    }
+    if is_asked("sweep") {
+        sweep::run(&bench)?;
+    }
+    if is_asked("gm") {
+        gm::run(&bench)?;
     }
     Ok(())
 }

@@ -56,13 +56,13 @@ pub(crate) struct Shot {
 impl Shot {
     /// The same ground, with `coarseness` pixels to one each way.
     pub(crate) fn coarsened(self, coarseness: u32) -> Self {
-        let (Camera { centre, zoom, screen }, share) = (self.camera, f64::from(coarseness).recip());
+        self.scaled(f64::from(coarseness).recip(), self.camera.screen.map(|side| side.div_ceil(coarseness)))
+    }
+
+    /// With everything `share` times as large, on another screen.
+    pub(crate) fn scaled(self, share: f64, screen: UVec2) -> Self {
         Self {
-            camera: Camera {
-                centre,
-                zoom: zoom * share,
-                screen: screen.map(|side| side.div_ceil(coarseness)),
-            },
+            camera: Camera { zoom: self.camera.zoom * share, screen, ..self.camera },
             look_ahead: self.look_ahead.map(|motion| Motion { pan: motion.pan * share, ..motion }),
             display_scale: self.display_scale * share as f32,
             ..self

@@ -214,8 +214,10 @@ impl Flight {
     }
 }
 
+/// At another `size` it flies over the same ground, as on a screen of another density.
 pub fn bench(
     course: Course,
+    size: glam::UVec2,
     scene: BenchScene,
     frames: u32,
     program_started: Instant,
@@ -226,9 +228,10 @@ pub fn bench(
         None => Subject::Art(Arc::clone(table.scenery(map)?.land())),
         Some(party) => Subject::Game(Box::new(table), map, Viewpoint::Of(party.audience)),
     };
-    let mut screen = Offscreen::new(subject, SCREEN, GpuChoice::default())?;
+    let mut screen = Offscreen::new(subject, size, GpuChoice::default())?;
     loop {
-        let shot = flight.start_frame(screen.stage.land());
+        let shot =
+            flight.start_frame(screen.stage.land()).scaled(f64::from(size.y) / f64::from(SCREEN.y), size);
         let path = screen
             .game
             .as_mut()

@@ -274,6 +274,7 @@ impl Session {
             // The device reports its own failures, and a loss is met below.
             _ = gpu.finish();
             app.frame_time = started.elapsed();
+            tracing::debug!("a frame took {} ms", app.frame_time.as_secs_f64() * 1e3);
         }
         if gpu.is_lost() { Err(Unready::Lost) } else { Ok((gpu, is_blurry)) }
     }

@@ -86,9 +86,10 @@ fn tags(input: &[u8]) -> Option<()> {
     Query::parse(&String::from_utf8_lossy(input)).ok().map(|query| _ = query.passes(&["cave".to_owned()]))
 }
 
-/// The first byte chooses how the rest is cut. A sound map may be huge, so the work is cancelled after a second.
+/// The first byte chooses how the rest is cut, and whether it does without art. A sound map may be huge, so the work is cancelled after a second.
 fn importers(input: &[u8]) -> Option<()> {
     let ((cutting, file), folder) = (input.split_first()?, tempfile::tempdir().unwrap());
+    let image = (cutting & 4 != 0).then(|| farscroll_chunker::NO_IMAGE.into());
     let (cutting, name) = [
         (Cutting::default(), "map"),
         (Cutting::ROOMS, "map"),
@@ -100,7 +101,8 @@ fn importers(input: &[u8]) -> Option<()> {
     std::fs::write(&map, file).unwrap();
     let ((_working, done), watched) = (mpsc::channel::<()>(), progress.clone());
     std::thread::spawn(move || (done.recv_timeout(Duration::from_secs(1)), watched.cancel()));
-    farscroll_chunker::chunk(&[map], &pack, &Options { cutting, ..Options::default() }, &progress).ok()?;
+    farscroll_chunker::chunk(&[map], &pack, &Options { cutting, image, ..Options::default() }, &progress)
+        .ok()?;
     Pack::open(&pack).and_then(|pack| pack.summary()).expect("what was written can be read");
     Some(())
 }
@@ -132,7 +134,8 @@ fn maps() -> Vec<Vec<u8>> {
     let cut = |cutting: u8, file: &[u8]| [&[cutting], file].concat();
     let whole = scenes
         .iter()
-        .flat_map(|file| [cut(0, file), cut(1, file)])
+        .zip([0, 4])
+        .flat_map(|(file, bare)| [cut(bare, file), cut(bare + 1, file)])
         .chain(pictures.iter().map(|file| cut(0, file)));
     whole
         .chain([cut(2, &pictures[0]), cut(3, include_bytes!("../assets/tiles/cave/Black pool.ron"))])
@@ -155,7 +158,8 @@ fn packs(input: &[u8]) -> Option<()> {
         Pack::open(folder.path())
     };
     let pack = Arc::new(pack.ok()?);
-    (pack.summary().ok()?, pack.fingerprint());
+    pack.summary().ok()?;
+    pack.fingerprint();
     look(&mut Scenery::new(pack, []))
 }
 

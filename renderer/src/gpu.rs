@@ -191,6 +191,7 @@ fn describe_adapter(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     match info.backend {
         wgpu::Backend::Gl => format!("{} on OpenGL", info.name),
+        wgpu::Backend::BrowserWebGpu => "The browser's WebGPU".to_owned(),
         other => format!("{} on {other:?}", info.name),
     }
 }

@@ -97,13 +97,10 @@ impl Bindings {
 
 /// A texture that shaders read, and that [`write`] fills.
 pub(crate) fn sampled_texture(gpu: &Gpu, name: &str, size: UVec2) -> wgpu::Texture {
-    texture(
-        gpu,
-        name,
-        size,
-        wgpu::TextureFormat::Rgba8Unorm,
-        wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-    )
+    let mut usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    // A browser may draw its bitmaps in.
+    usage.set(wgpu::TextureUsages::RENDER_ATTACHMENT, cfg!(target_family = "wasm"));
+    texture(gpu, name, size, wgpu::TextureFormat::Rgba8Unorm, usage)
 }
 
 pub(crate) fn write(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8]) {

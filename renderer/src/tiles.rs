@@ -4,10 +4,13 @@
 //! their own size. When a tile arrives, it and its neighbours fill each other's gutters, so that
 //! filtering across their borders gives what it would on the uncut picture.
 
+#[cfg(target_family = "wasm")]
+mod bitmaps;
+
 use std::sync::{Arc, Weak};
 
 use farscroll_world::{GUTTER, TILE_SIDE, TileChange, TileImage, TileKey};
-use glam::{IVec2, UVec2, ivec2};
+use glam::{IVec2, UVec2, ivec2, uvec2};
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
@@ -42,15 +45,28 @@ pub(crate) struct Tiles {
     /// By address, which the weak pointer keeps from being used again.
     pictures: FxHashMap<usize, (Weak<RgbaImage>, wgpu::BindGroup)>,
     pub(crate) bindings: Bindings,
+    /// A texture cannot be copied to itself, so edges go by way of this.
+    #[cfg(target_family = "wasm")]
+    scratch: Tile,
+}
+
+impl Tile {
+    fn new(gpu: &Gpu, bindings: &Bindings, size: UVec2) -> Self {
+        let texture = sampled_texture(gpu, "tile", size);
+        Self { binding: bindings.bind(gpu, &texture, None), texture, size, opaque: true }
+    }
 }
 
 impl Tiles {
     pub(crate) fn new(gpu: &Gpu) -> Self {
+        let bindings = Bindings::new(gpu, false);
         Self {
+            #[cfg(target_family = "wasm")]
+            scratch: Tile::new(gpu, &bindings, UVec2::splat(TILE_SIDE + 2 * GUTTER)),
             resident: FxHashMap::default(),
             spares: Vec::new(),
             pictures: FxHashMap::default(),
-            bindings: Bindings::new(gpu, false),
+            bindings,
         }
     }
 
@@ -83,36 +99,42 @@ impl Tiles {
                 TileChange::Add(key, image) => {
                     let tile = self.upload(gpu, &image);
                     self.resident.insert(key, tile);
-                    added.push(key);
+                    // A browser's bitmap must outlive the submission.
+                    added.push((key, cfg!(target_family = "wasm").then_some(image)));
                 }
             }
         }
         if !added.is_empty() {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            added.into_iter().for_each(|key| self.exchange_gutters(key, &mut encoder));
+            #[cfg(target_family = "wasm")]
+            self.repeat_edges(&added, &mut encoder);
+            added.iter().for_each(|&(key, _)| self.exchange_gutters(key, &mut encoder));
             gpu.queue.submit([encoder.finish()]);
         }
     }
 
     fn upload(&mut self, gpu: &Gpu, image: &TileImage) -> Tile {
         let size = image.size + 2 * GUTTER;
-        let tile = self.spares.pop_if(|spare| spare.size == size).unwrap_or_else(|| self.create(gpu, size));
+        let tile = self
+            .spares
+            .pop_if(|spare| spare.size == size)
+            .unwrap_or_else(|| Tile::new(gpu, &self.bindings, size));
+        #[cfg(target_family = "wasm")]
+        if bitmaps::write(gpu, &tile, image).is_some() {
+            return Tile { opaque: true, ..tile };
+        }
         write(gpu, &tile.texture, image.texels.as_flattened());
         Tile { opaque: image.opaque, ..tile }
     }
 
-    fn create(&self, gpu: &Gpu, size: UVec2) -> Tile {
-        let texture = sampled_texture(gpu, "tile", size);
-        let binding = self.bindings.bind(gpu, &texture, None);
-        Tile { texture, binding, size, opaque: true }
+    fn neighbour(&self, key: TileKey, step: IVec2) -> Option<&Tile> {
+        let cell = key.cell().checked_add_signed(step)?;
+        self.get(TileKey { x: cell.x, y: cell.y, ..key })
     }
 
     fn exchange_gutters(&self, key: TileKey, encoder: &mut wgpu::CommandEncoder) {
         let Some(tile) = self.get(key) else { return };
-        let neighbour = |step: IVec2| {
-            let cell = key.cell().checked_add_signed(step)?;
-            Some((step, self.get(TileKey { x: cell.x, y: cell.y, ..key })?))
-        };
+        let neighbour = |step: IVec2| Some((step, self.neighbour(key, step)?));
         let neighbours = || NEIGHBOURS.into_iter().filter_map(neighbour);
         // The new tile's gutter is completed first, since its corners travel with its strips.
         neighbours().for_each(|(step, other)| fill_gutter(tile, step, other, encoder));
@@ -127,15 +149,13 @@ fn fill_gutter(tile: &Tile, step: IVec2, from: &Tile, encoder: &mut wgpu::Comman
         0 => (0, 0, tile.size[axis]),
         _ => (GUTTER, tile.size[axis] - GUTTER, GUTTER),
     });
-    encoder.copy_texture_to_texture(
-        wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: source_x, y: source_y, z: 0 },
-            ..from.texture.as_image_copy()
-        },
-        wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: target_x, y: target_y, z: 0 },
-            ..tile.texture.as_image_copy()
-        },
-        extent(UVec2::new(width, height)),
-    );
+    copy((from, uvec2(source_x, source_y)), (tile, uvec2(target_x, target_y)), uvec2(width, height), encoder);
+}
+
+fn copy(from: (&Tile, UVec2), to: (&Tile, UVec2), size: UVec2, encoder: &mut wgpu::CommandEncoder) {
+    let [from, to] = [from, to].map(|(tile, UVec2 { x, y })| wgpu::TexelCopyTextureInfo {
+        origin: wgpu::Origin3d { x, y, z: 0 },
+        ..tile.texture.as_image_copy()
+    });
+    encoder.copy_texture_to_texture(from, to, extent(size));
 }

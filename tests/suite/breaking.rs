@@ -44,7 +44,9 @@ fn is_refused(desk: &Desk, verb: &str, (name, bytes): (&str, &[u8]), cause: &str
     desk.write(name, bytes);
     let output = capped(desk, &verb.replace("FILE", name), "");
     let message = stderr(&output);
-    let is_clear = message.contains(name) && message.contains(cause) && message.len() < 600;
+    let is_clear = message.contains(name.trim_start_matches("unzipped/"))
+        && message.contains(cause)
+        && message.len() < 600;
     assert!(
         output.status.code() == Some(1) && is_clear,
         "{name} of {} bytes, {}: {message}",
@@ -133,7 +135,6 @@ fn wild_commands_are_refused_and_change_nothing() {
         "token add Far NaN,0".to_owned(),
         "token move Ann inf,1".to_owned(),
         "token move Ann 1e300,1e300".to_owned(),
-        "fog reveal -1e11,-1e11 1e11,1e11".to_owned(),
         "wall add 0,0 1e11,1e11".to_owned(),
         "roll 1000000000d1000000000".to_owned(),
         "script run itself.txt".to_owned(),

@@ -90,7 +90,10 @@ impl Browser {
                 Some("Runtime.consoleAPICalled") if of["type"] == "error" => {
                     self.errors.push(of["args"].to_string())
                 }
-                Some("Log.entryAdded") if of["entry"]["level"] == "error" => {
+                Some("Log.entryAdded")
+                    if of["entry"]["level"] == "error"
+                        || of["entry"]["text"].to_string().contains("INVALID_") =>
+                {
                     self.errors.push(of["entry"]["text"].to_string())
                 }
                 Some(_) => {}

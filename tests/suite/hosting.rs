@@ -176,7 +176,7 @@ fn a_failed_join_says_which_it_was() {
     let (mut plain, mut page) = (TcpStream::connect(served.address()).unwrap(), Vec::new());
     plain.write_all(b"GET /game.fsgame HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
     _ = plain.read_to_end(&mut page);
-    assert!(page.is_empty());
+    assert!(page.starts_with(b"HTTP/1.1 404"));
     assert!(
         failure(&mut desk.farscroll("host game.fsgame --listen 127.0.0.1:0")).contains("open in another")
     );

@@ -131,7 +131,7 @@ fn late_frames_are_coarser_while_the_view_moves_and_show_the_same_ground() {
 fn a_shell_completes_subcommands() {
     let desk = Desk::new();
     desk.write("script", desk.farscroll("completions Bash").output().unwrap().stdout);
-    let typed = "source script; COMP_WORDS=(farscroll ex); COMP_CWORD=1; _farscroll farscroll ex farscroll; echo $COMPREPLY";
+    let typed = "source ./script; COMP_WORDS=(farscroll ex); COMP_CWORD=1; _farscroll farscroll ex farscroll; echo $COMPREPLY";
     assert_eq!(
         std::process::Command::new("bash")
             .args(["-c", typed])

@@ -196,5 +196,8 @@ fn the_tv_shows_only_what_the_party_sees_and_a_dropped_map_is_kept_beside_the_ga
     assert!(program.0.try_wait().unwrap().is_none(), "closing the TV ends nothing else");
     display.xdotool(&format!("windowactivate --sync {window} key alt+F4"));
     assert!(eventually("the program to end", || program.0.try_wait().unwrap()).success());
-    assert_eq!(desk.listing(), ["Rooms.uvtt", "cave.fspack", "game.fsgame", "out.fspack"]);
+    assert!(
+        std::fs::read_to_string(desk.path("cache/settings/last-game.txt")).unwrap().ends_with("game.fsgame")
+    );
+    assert_eq!(desk.listing(), ["Rooms.uvtt", "cache", "cave.fspack", "game.fsgame", "out.fspack"]);
 }

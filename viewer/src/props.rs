@@ -59,7 +59,7 @@ impl Props {
         has_roofs: bool,
         picture: &mut Picture,
     ) -> Result<(), Error> {
-        self.find()?;
+        let mut outcome = self.find();
         for &(.., art, corners) in self.laid.iter().filter(|(overhead, ..)| has_roofs || !overhead) {
             let corners = corners.map(|corner| camera.screen_from_world(corner));
             if let Some(area) = Rect::around(corners).filter(|area| area.touches(camera.screen_rect())) {
@@ -71,9 +71,17 @@ impl Props {
                         .map(|image| (image.len(), image))
                         .map(|(bytes, image)| (Arc::new(image), bytes))
                 };
-                picture.ground.push(Mark::Picture { image: self.pictures.get((art, side), load)?, corners });
+                // One that fails holds up no other, and shows at any size that is here.
+                let image =
+                    self.pictures.get((art, side), load).map_err(|error| outcome = Err(error)).or_else(
+                        |()| {
+                            let mut sides = (0..=LARGEST_SIDE.ilog2()).rev().map(|power| 1 << power);
+                            sides.find_map(|side| self.pictures.get((art, side), || Err(())).ok()).ok_or(())
+                        },
+                    );
+                picture.ground.extend(image.map(|image| Mark::Picture { image, corners }));
             }
         }
-        Ok(())
+        outcome
     }
 }

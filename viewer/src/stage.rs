@@ -126,7 +126,7 @@ impl Stage {
         let Some((lens, live)) = game else {
             let mut frame = self.frame(shot, None, true);
             match self.add_props(shot, &mut frame.picture) {
-                Err(error) if error.is_early() => frame.pending += 1,
+                Err(error) if error.is_early() => (frame.pending, frame.blurry) = (frame.pending + 1, true),
                 outcome => frame.damage.extend(outcome.err()),
             }
             return Ok(frame);

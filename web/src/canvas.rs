@@ -45,7 +45,11 @@ fn plain_context(element: &HtmlCanvasElement) -> Option<WebGl2RenderingContext> 
     for name in ["alpha", "antialias", "depth"] {
         Reflect::set(&options, &name.into(), &false.into()).ok()?;
     }
-    element.get_context_with_context_options("webgl2", &options).ok()??.dyn_into().ok()
+    let context = element.get_context_with_context_options("webgl2", &options).ok()??;
+    // wgpu names a buffer that the canvas does not have, which is an error in each frame. Every pass has one target, so
+    // the default is always right.
+    Reflect::set(&context, &"drawBuffers".into(), &Closure::<dyn Fn()>::new(|| {}).into_js_value()).ok()?;
+    context.dyn_into().ok()
 }
 
 /// The canvas that a WebGL device was made for, which must be of this size.

@@ -31,8 +31,10 @@ pub(crate) fn modifiers([alt, ctrl, shift, meta]: [bool; 4]) -> Modifiers {
 
 /// CSS pixels to one of egui's points. On a phone the panels shrink, so as not to cover each other.
 pub(crate) fn shrinking() -> f32 {
-    const NARROWEST: f32 = 640.0;
-    (canvas::css_size().x as f32 / NARROWEST).min(1.0)
+    const SMALLEST: glam::DVec2 = glam::dvec2(640.0, 460.0);
+    // A keyboard that comes up takes height, and should resize nothing.
+    let screen = dom::window().screen().and_then(|screen| screen.height()).map_or(f64::INFINITY, f64::from);
+    (glam::dvec2(canvas::css_size().x, screen) / SMALLEST).min_element().min(1.0) as f32
 }
 
 /// `size` is the picture's, in its own pixels.

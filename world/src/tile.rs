@@ -25,9 +25,22 @@ pub struct TileImage {
     pub size: UVec2,
     pub opaque: bool,
     pub texels: Vec<[u8; 4]>,
+    /// If the browser holds the texels, there are none here and it has no gutter yet.
+    #[cfg(target_family = "wasm")]
+    pub bitmap: Option<std::sync::Arc<browser::Bitmap>>,
 }
 
 impl TileImage {
+    fn new(size: UVec2, opaque: bool, texels: Vec<[u8; 4]>) -> Self {
+        Self {
+            size,
+            opaque,
+            texels,
+            #[cfg(target_family = "wasm")]
+            bitmap: None,
+        }
+    }
+
     pub(crate) fn bytes_for(size: UVec2) -> usize {
         (size + 2 * GUTTER).element_product() as usize * 4
     }
@@ -37,7 +50,7 @@ impl TileImage {
         let mut texels = vec![[0; 4]; Self::bytes_for(size) / 4];
         texels.as_flattened_mut()[..picture.len()].copy_from_slice(&picture);
         spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
-        Self { size, opaque: true, texels }
+        Self::new(size, true, texels)
     }
 
     /// The gutter is left to repeat the edge, as it does when a tile is made.
@@ -68,7 +81,7 @@ impl TileImage {
             }
         }
         spread_into_gutter(&mut texels, size.x as usize, size.y as usize);
-        Ok(Self { size, opaque, texels })
+        Ok(Self::new(size, opaque, texels))
     }
 
     /// Decodes a tile's file, which must be of the given size.

@@ -527,6 +527,7 @@ impl App {
         if let Some((play, shot)) = self.play.as_ref().zip(shot) {
             frame.hides_overlays |= !play.draw_tab(&shot, &mut frame.picture);
         }
+        frame.blurry |= self.play.as_mut().is_some_and(|play| std::mem::take(&mut play.live.lacks_pictures));
         self.pending = frame.pending;
         for damage in frame.damage.drain(..) {
             tracing::warn!("{damage}");

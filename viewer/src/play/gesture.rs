@@ -112,15 +112,14 @@ pub(super) fn follow_pointer(play: &mut Play, showing: &Showing, map: &Response)
         play.sketch = Some(Sketch::Area(Rect::about(first, 0.5)));
     }
     carry::follow(play, latest.as_ref(), map);
-    let hovering =
-        latest.filter(|_| map.contains_pointer() && play.finger.is_none() && play.gesture.is_none());
+    let hovering = latest.filter(|_| map.contains_pointer() && play.gesture.is_none());
     let token = match play.gesture {
         Some(Gesture { holds: Held::Token(id), .. }) => Some(id),
         _ => hovering.as_ref().and_then(|pointer| pointer.token(play)),
     };
     let name = token.and_then(|id| play.game().tokens.get(&id)).map(|token| token.name.clone());
     play.paths.hovered = name.or(play.paths.hovered.take());
-    hovering.iter().for_each(|pointer| hover(play, pointer, map));
+    hovering.iter().filter(|_| play.finger.is_none()).for_each(|pointer| hover(play, pointer, map));
 }
 
 pub(super) fn choose_door(play: &mut Play, pointer: &Pointer) -> Option<()> {
@@ -160,15 +159,12 @@ pub(super) fn tip(play: &Play, pointer: &Pointer) -> Option<String> {
         text.clone()
     } else if let Some(text) = pointer.note() {
         text.to_owned()
-    } else if let Some(portal) =
-        pointer.portal(play).filter(|_| play.audience == farscroll_table::Audience::Gm)
-    {
+    } else {
+        let portal = pointer.portal(play).filter(|_| play.audience == farscroll_table::Audience::Gm)?;
         let map = play.game().maps.get(&portal.to_map).map_or("", |board| &board.name);
         portal.to.map_or(format!("A portal back into {map}"), |to| {
             format!("A portal to {} on {map}", point_text(to))
         })
-    } else {
-        return None;
     })
 }
 

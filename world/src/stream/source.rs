@@ -39,7 +39,7 @@ impl Reply {
     pub(super) fn weight(&self) -> usize {
         const LEAST: usize = 8 << 10;
         match &self.result {
-            Ok(Loaded::Tile(tile, _)) => size_of_val(&tile.texels[..]).max(LEAST),
+            Ok(Loaded::Tile(tile, _)) => TileImage::bytes_for(tile.size).max(LEAST),
             Ok(Loaded::Chunk(chunk, _)) => size_of_val(&chunk.walls[..]).max(LEAST),
             Ok(Loaded::Nothing) | Err(_) => LEAST,
         }

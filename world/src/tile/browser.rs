@@ -1,4 +1,5 @@
-//! Has the browser decode a tile, on its own threads. The page's thread only copies the texels.
+//! Has the browser decode a tile, on its own threads. A JPEG goes from there to the GPU, and a PNG is
+//! copied back, to be premultiplied.
 
 use glam::{UVec2, uvec2};
 use js_sys::{Array, Object, Reflect, Uint8Array, Uint8ClampedArray};
@@ -11,6 +12,15 @@ use web_sys::{
 
 use super::{TileImage, check_size};
 use crate::{Fault, TILE_SIDE};
+
+/// Its memory is freed with it, and not when the browser next collects garbage.
+pub struct Bitmap(pub ImageBitmap);
+
+impl Drop for Bitmap {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
 
 thread_local! {
     static EASEL: Result<OffscreenCanvasRenderingContext2d, JsValue> = easel();
@@ -49,10 +59,13 @@ fn copy(bitmap: &ImageBitmap, texels: &mut [u8]) -> Result<(), JsValue> {
 impl TileImage {
     pub(crate) async fn decode_apart(file: &[u8], size: UVec2) -> Result<Self, Fault> {
         let failed = |_: JsValue| Fault::Invalid("damaged picture: the browser cannot decode it".to_owned());
-        let (format, bitmap) = (image::guess_format(file)?, bitmap(file).await.map_err(failed)?);
-        let tile = check_size(uvec2(bitmap.width(), bitmap.height()), size)
-            .and_then(|()| Self::filled(size, format, |texels| copy(&bitmap, texels).map_err(failed)));
-        bitmap.close();
-        tile
+        let (format, bitmap) = (image::guess_format(file)?, Bitmap(bitmap(file).await.map_err(failed)?));
+        check_size(uvec2(bitmap.0.width(), bitmap.0.height()), size)?;
+        match format {
+            image::ImageFormat::Jpeg => {
+                Ok(Self { bitmap: Some(bitmap.into()), ..Self::new(size, true, Vec::new()) })
+            }
+            _ => Self::filled(size, format, |texels| copy(&bitmap.0, texels).map_err(failed)),
+        }
     }
 }

@@ -107,7 +107,8 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         left += turns::WIDTH + 20.0;
     }
     let height = talk(play, height);
-    if showing.is_some() && (play.chosen.is_some() || !play.selection.is_empty()) {
+    let between = ui.viewport_rect().width() - left - SIDE;
+    if showing.is_some() && between > 0.0 && (play.chosen.is_some() || !play.selection.is_empty()) {
         panel(ui, "inspector", Align2::RIGHT_TOP, vec2(0.0, BAR), |ui| {
             ui.set_width(SIDE - 20.0);
             scrolling(ui, height, |ui| inspector::show(play, ui));
@@ -118,10 +119,13 @@ pub(super) fn show(play: &mut Play, showing: Option<&Showing>) {
         || play.tool != Tool::Select
         || play.edited_path().is_some()
     {
-        // It keeps between the side panels, and under any notice.
+        // It keeps between the side panels and under any notice; or with no room there, at the foot.
         let top = BAR + if play.banner.is_showing() { 44.0 } else { 0.0 };
-        let room = (ui.viewport_rect().width() - left - SIDE - 50.0).clamp(160.0, 620.0);
-        panel(ui, "hint", Align2::CENTER_TOP, vec2((left - SIDE) / 2.0, top), |ui| {
+        let (corner, shift, room) = match between - 50.0 {
+            room @ 160.0.. => (Align2::CENTER_TOP, vec2((left - SIDE) / 2.0, top), room.min(620.0)),
+            _ => (Align2::LEFT_BOTTOM, vec2(STRIP, -44.0), ui.viewport_rect().width() - STRIP - 340.0),
+        };
+        panel(ui, "hint", corner, shift, |ui| {
             ui.set_max_width(room);
             hint(play, ui);
         });
@@ -379,7 +383,7 @@ fn hint(play: &mut Play, ui: &mut Ui) {
         say(
             ui,
             RichText::new(
-                "Click a square to add to the path, and right-click or hold to take away. Escape ends.",
+                "Click a square to add to the path, and right-click or hold to take away. Its button or Escape ends.",
             ),
         );
     }

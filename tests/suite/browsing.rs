@@ -208,18 +208,7 @@ fn trusting(desk: &Desk) -> String {
 #[test]
 fn it_is_reached_through_a_reverse_proxy_and_by_the_hosts_own_certificate() {
     let (desk, port) = (Party::new().leave(), free_port());
-    let served =
-        Served::with(&desk, &format!("--listen 127.0.0.1:0 --public-url https://localhost:{port}/play/"));
-    let upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;";
-    let _nginx = nginx(
-        &desk,
-        port,
-        true,
-        &format!(
-            "access_log seen.log; location /play/ {{ proxy_pass http://{}; {upgrade} }}",
-            served.address()
-        ),
-    );
+    let (served, _nginx) = proxied(&desk, port);
     let (invite, secret) = (served.invite("Alice"), served.invite("Alice").split('#').nth(1).unwrap());
     let direct = format!("{}/#{secret}", served.address());
     for (flags, url) in [

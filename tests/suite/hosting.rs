@@ -236,15 +236,7 @@ fn tls_trusts_only_the_pinned_certificate_which_outlives_the_host() {
 #[test]
 fn a_public_url_works_through_a_reverse_proxy() {
     let (desk, port) = (Party::new().leave(), free_port());
-    let served =
-        Served::with(&desk, &format!("--listen 127.0.0.1:0 --public-url https://localhost:{port}/play/"));
-    let upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;";
-    let _nginx = nginx(
-        &desk,
-        port,
-        true,
-        &format!("location /play/ {{ proxy_pass http://{}; {upgrade} }}", served.address()),
-    );
+    let (served, _nginx) = proxied(&desk, port);
     let invite = served.invite("Alice").to_owned();
     assert!(invite.starts_with(&format!("https://localhost:{port}/play/#")));
     let render = || desk.farscroll(&format!("render {invite} -o seen.png --size 200x200"));

@@ -90,6 +90,18 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
+/// A host whose public URL is `/play/` at nginx, set up as the manual has it. Requests are logged in `seen.log`.
+pub fn proxied(desk: &Desk, port: u16) -> (Served, Running) {
+    let served =
+        Served::with(desk, &format!("--listen 127.0.0.1:0 --public-url https://localhost:{port}/play/"));
+    let upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;";
+    let location = format!(
+        "access_log seen.log; location /play/ {{ proxy_pass http://{}; {upgrade} }}",
+        served.address()
+    );
+    (served, nginx(desk, port, true, &location))
+}
+
 /// nginx with one server on a port, and in its TLS a certificate for localhost that `authority.pem` signed.
 pub fn nginx(desk: &Desk, port: u16, is_tls: bool, server: &str) -> Running {
     let openssl = |args: &str| {

@@ -34,6 +34,7 @@ mod settings;
 mod sheet;
 mod showing;
 mod stage;
+mod stats;
 mod still;
 mod surface;
 mod task;

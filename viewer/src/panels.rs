@@ -3,15 +3,13 @@
 use egui::{Align2, Color32, Context, Key, KeyboardShortcut, Modifiers, Response, RichText, Ui, Vec2, vec2};
 use farscroll_renderer::Colour;
 use farscroll_world::Manifest;
-use farscroll_world::budget::{self, Budget};
 
 use crate::app::{Action, App, Switch};
 use crate::rig::native_zoom;
 use crate::showing::Showing;
-use crate::{IS_PAGE, controls, overlay};
+use crate::{IS_PAGE, controls, overlay, stats};
 
 const MARGIN: f32 = 10.0;
-const FIGURES_WIDTH: f32 = 230.0;
 /// What a game's tools and side panels take of the window's width.
 const SIDE_PANELS: f32 = 590.0;
 const PANEL: Color32 = Color32::from_rgb(28, 30, 35);
@@ -168,8 +166,8 @@ pub(crate) fn show(app: &App, map: &Response) -> Vec<Action> {
         };
         let aside = if app.play.as_ref().is_some_and(crate::play::Play::shows_chat) { -300.0 } else { 0.0 };
         panel(ui, "figures", corner, vec2(aside, shift), |ui| {
-            figures(app, showing, ui);
-            settings(app, ui, &mut actions);
+            stats::figures(app, showing, ui);
+            stats::settings(app, ui, &mut actions);
         });
     }
     let pack = app.showing.as_ref().filter(|_| !is_playing).and_then(|showing| showing.stage.land().pack());
@@ -315,52 +313,8 @@ fn legend(app: &App, ui: &mut Ui) {
     });
 }
 
-fn figures(app: &App, showing: &Showing, ui: &mut Ui) {
-    let cache = showing.stage.figures();
-    ui.set_width(FIGURES_WIDTH);
-    let rows = [
-        ("Last frame", format!("{:.1} ms", app.frame_time.as_secs_f64() * 1e3)),
-        ("Tile memory", format!("{} of {} MB", cache.tile_bytes >> 20, cache.tile_budget >> 20)),
-        ("Tiles cached", cache.tiles.to_string()),
-        ("Chunks cached", cache.chunks.to_string()),
-        ("Still loading", app.pending.to_string()),
-    ];
-    rows.into_iter().for_each(|(name, value)| _ = ui.monospace(format!("{name:15}{value}")));
-    ui.add(egui::Label::new(RichText::new(&app.adapter).weak()).wrap());
-}
-
-fn settings(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
-    let button = egui::Button::new("Settings").selected(app.is_on(Switch::Settings));
-    actions.extend(ui.add(button).clicked().then_some(Action::Toggle(Switch::Settings)));
-    if !app.is_on(Switch::Settings) {
-        return;
-    }
-    let mut lowers_resolution = app.settings.lowers_resolution;
-    let tip = "When frames run late, a moving view is drawn with fewer pixels. It is sharp again at rest.";
-    let mut has_changed =
-        ui.checkbox(&mut lowers_resolution, "Lower the resolution to keep up").on_hover_text(tip).changed();
-    egui::Grid::new("budgets").show(ui, |ui| {
-        for budget in budget::ALL.into_iter().filter(|budget| !IS_PAGE || budget.name != budget::MASKS.name) {
-            let label = ui
-                .label(format!("Memory for {}", budget.name))
-                .on_hover_text(format!("{}\nUsually {} MB.", budget.about, budget.usual));
-            let mut megabytes = budget.megabytes();
-            let field = egui::DragValue::new(&mut megabytes)
-                .range(budget.least..=Budget::MOST)
-                .suffix(" MB")
-                .update_while_editing(false);
-            if ui.add(field).labelled_by(label.id).changed() {
-                budget.set(megabytes);
-                has_changed = true;
-            }
-            ui.end_row();
-        }
-    });
-    actions.extend(has_changed.then_some(Action::Choose { lowers_resolution }));
-}
-
 fn notices(app: &App, ui: &mut Ui, actions: &mut Vec<Action>) {
-    let taken = if app.play.is_some() { SIDE_PANELS } else { FIGURES_WIDTH.max(crate::workshop::WIDTH) }
+    let taken = if app.play.is_some() { SIDE_PANELS } else { stats::WIDTH.max(crate::workshop::WIDTH) }
         + 6.0 * MARGIN;
     ui.set_width((ui.ctx().viewport_rect().width() - taken).clamp(200.0, 560.0));
     for (index, notice) in app.notices.iter().enumerate() {

@@ -1,6 +1,8 @@
-//! The viewer's state, and what each action does to it. It needs no window.
+//! The viewer's state. It needs no window.
 
+mod actions;
 mod files;
+mod frame;
 mod start;
 
 use std::path::{Path, PathBuf};
@@ -22,13 +24,14 @@ use crate::pace::{self, Pace};
 use crate::picker::Picker;
 use crate::play::Play;
 use crate::question::Question;
-use crate::rig::native_zoom;
-use crate::scene::{Hand, Whereabouts};
+use crate::scene::Whereabouts;
 use crate::showing::Showing;
-use crate::stage::{Frame, Framing, Shot};
+use crate::stage::Framing;
 use crate::task::Task;
 use crate::workshop::Workshop;
 use crate::{Error, IMPORTER, IS_PAGE, Overlays, Settings, builtin, builtin_labyrinth, panels};
+
+pub(crate) use actions::{Action, Switch};
 
 pub(crate) const NAME: &str = "Farscroll";
 const MOST_NOTICES: usize = 4;
@@ -44,38 +47,6 @@ pub struct Launch {
     pub import: Options,
     pub framing: Framing,
     pub settings: Settings,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    Open,
-    Export,
-    StartGame,
-    Edit,
-    Host,
-    Join,
-    Leave,
-    Toggle(Switch),
-    ShowWholeMap,
-    /// To the token in use, or with none to the whole map.
-    GoHome,
-    ActualSize,
-    CancelOpening,
-    /// Saves the settings, with the budgets as they now are.
-    Choose {
-        lowers_resolution: bool,
-    },
-    Dismiss(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Switch {
-    Grid,
-    Walls,
-    Chunks,
-    Cuts,
-    Figures,
-    Settings,
 }
 
 pub(crate) struct Notice {
@@ -328,28 +299,6 @@ impl App {
         if self.is_editing() { self.overlays_in_editor } else { self.overlays }
     }
 
-    pub(crate) fn offers(&self, switch: Switch) -> bool {
-        match switch {
-            Switch::Chunks if IS_PAGE || self.is_joined() || self.is_editing() => false,
-            Switch::Walls | Switch::Chunks => self.play.as_ref().is_none_or(Play::sees_all),
-            Switch::Cuts => self.workshop.is_some(),
-            Switch::Grid | Switch::Figures => true,
-            Switch::Settings => self.shows_figures,
-        }
-    }
-
-    pub(crate) fn is_on(&self, switch: Switch) -> bool {
-        match switch {
-            Switch::Grid => self.overlays().grid,
-            _ if !self.offers(switch) => false,
-            Switch::Walls => self.overlays().walls,
-            Switch::Chunks => self.overlays().chunks,
-            Switch::Cuts => self.workshop.as_ref().is_some_and(|workshop| workshop.is_shown),
-            Switch::Figures => self.shows_figures,
-            Switch::Settings => self.shows_settings,
-        }
-    }
-
     pub(crate) fn take_launch_failure(&mut self) -> Option<Error> {
         self.launch_failure.take()
     }
@@ -425,58 +374,6 @@ impl App {
         panels::note_typing(ui.ctx());
     }
 
-    fn act(&mut self, action: Action) {
-        let is_home = action == Action::GoHome && self.play.as_mut().is_some_and(Play::go_home);
-        let overlays = if self.is_editing() { &mut self.overlays_in_editor } else { &mut self.overlays };
-        match (action, &mut self.showing) {
-            (
-                Action::Open
-                | Action::Export
-                | Action::StartGame
-                | Action::Host
-                | Action::Join
-                | Action::Leave,
-                _,
-            ) if IS_PAGE => {}
-            (Action::Open, _) if self.picker.is_none() => self.picker = Some(Picker::for_map(&self.ui)),
-            (Action::StartGame, _) => self.ask_for_game_file(files::NewGame::AsShown),
-            (Action::Edit, _) => self.play.iter_mut().for_each(|play| play.set_editing(!play.is_editing())),
-            (Action::Export, Some(_)) => {
-                self.ask_for_export().unwrap_or_else(|error| self.notify(error.to_string(), true))
-            }
-            (Action::Toggle(Switch::Cuts), _) => {
-                self.workshop.iter_mut().for_each(|workshop| workshop.is_shown ^= true)
-            }
-            (Action::Host, _) => self.play.iter_mut().for_each(|play| {
-                play.set_editing(false);
-                if play.live.known.host().is_some() { play.show_players() } else { play.host() }
-            }),
-            (Action::Join, _) => self.joining = self.may_leave().then(|| Joining::new(String::new())),
-            (Action::Leave, _) => {
-                self.welcome(Framing::default()).unwrap_or_else(|error| self.notify(error.to_string(), true))
-            }
-            (Action::Toggle(Switch::Grid), _) => overlays.grid ^= true,
-            (Action::Toggle(Switch::Walls), _) => overlays.walls ^= true,
-            (Action::Toggle(Switch::Chunks), _) => overlays.chunks ^= true,
-            (Action::Toggle(Switch::Figures), _) => self.shows_figures ^= true,
-            (Action::Toggle(Switch::Settings), _) => self.shows_settings ^= true,
-            (Action::Choose { lowers_resolution }, _) => {
-                self.settings.lowers_resolution = lowers_resolution;
-                self.settings.save().unwrap_or_else(|error| self.notify(error.to_string(), true))
-            }
-            (Action::ShowWholeMap | Action::GoHome, Some(Showing { rig, .. })) if !is_home => {
-                rig.show_whole_map()
-            }
-            (Action::ActualSize, Some(Showing { stage, rig, .. })) => {
-                rig.zoom_to(native_zoom(stage.land()), rig.camera().screen_rect().centre())
-            }
-            (Action::CancelOpening, _) => (self.opening, self.launching) = (None, None),
-            (Action::Dismiss(index), _) if index < self.notices.len() => _ = self.notices.remove(index),
-            _ => {}
-        }
-        self.ui.request_repaint();
-    }
-
     fn follow_joining(&mut self, ui: &egui::Context) {
         match self.joining.as_mut().map_or(Outcome::Waiting, |joining| joining.show(ui)) {
             Outcome::Waiting => return,
@@ -485,63 +382,5 @@ impl App {
             Outcome::Pack(url) => self.open(url, Options::default(), ui),
         }
         self.joining = None;
-    }
-
-    pub(crate) fn shot(&self) -> Option<Shot> {
-        let walls = self.overlays().walls || self.play.as_ref().is_some_and(Play::shows_walls);
-        Some(
-            self.showing
-                .as_ref()?
-                .shot(&self.ui, Overlays { walls, ..self.overlays() })
-                .coarsened(self.pace.coarseness()),
-        )
-    }
-
-    /// Streams for the present view, and says what to draw under the panels.
-    pub fn frame(&mut self) -> Frame {
-        self.frame_from(self.shot())
-    }
-
-    pub(crate) fn frame_from(&mut self, shot: Option<Shot>) -> Frame {
-        let (live, hand) = self.play.as_mut().map(Play::parts).unzip();
-        let drawn = self
-            .showing
-            .as_mut()
-            .zip(shot)
-            .map(|(showing, shot)| showing.frame(live, &shot, &hand.unwrap_or_else(Hand::default)));
-        let mut frame = drawn
-            .transpose()
-            .unwrap_or_else(|refusal| {
-                self.notify(refusal.message, true);
-                None
-            })
-            .unwrap_or_default();
-        frame.picture.size =
-            shot.filter(|_| self.pace.coarseness() > 1).map_or(self.screen, |shot| shot.camera.screen);
-        frame.picture.enlarged_to = (frame.picture.size != self.screen).then_some(self.screen);
-        frame.blurry |= frame.picture.enlarged_to.is_some();
-        if let Some((workshop, shot)) = self.workshop.as_ref().filter(|workshop| workshop.is_shown).zip(shot)
-        {
-            frame.hides_overlays |= !workshop.draw(&shot.camera, shot.display_scale, &mut frame.picture);
-        }
-        if let Some((play, shot)) = self.play.as_ref().zip(shot) {
-            frame.hides_overlays |= !play.draw_tab(&shot, &mut frame.picture);
-        }
-        frame.blurry |= self.play.as_mut().is_some_and(|play| std::mem::take(&mut play.live.lacks_pictures));
-        self.pending = frame.pending;
-        for damage in frame.damage.drain(..) {
-            tracing::warn!("{damage}");
-            // One cause may spoil every tile.
-            let cause = damage.fault.to_string();
-            if !self.notices.iter().any(|notice| notice.text.ends_with(&cause)) {
-                self.notify(damage.to_string(), true);
-            }
-        }
-        if std::mem::replace(&mut self.hides_overlays, frame.hides_overlays) != frame.hides_overlays
-            || frame.more
-        {
-            self.ui.request_repaint();
-        }
-        frame
     }
 }

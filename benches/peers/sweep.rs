@@ -21,7 +21,7 @@ const FAMILIES: [(&str, &str); 26] = [
     ("Chat", "say Hello;whisper Alice Hush;roll 2d20kh1+5;gmroll d6"),
     (
         "Maps",
-        "map add Road;map use Road;map list;map use Keep;map set --ambient dim;map set --ambient dark;map remove Road",
+        "map add Road;map use Road;map list;map use Keep;map set --ambient dusk;map set --ambient dark;map remove Road",
     ),
     (
         "Tokens",
@@ -59,7 +59,7 @@ const FAMILIES: [(&str, &str); 26] = [
         "Groups",
         "group copy $cave => $spare;group crop $spare 20x20;group combine $cave $cave --by 40,0 => $spare;group flatten $cave => $spare",
     ),
-    ("Groups, maps and packs", "group open => $spare;group save $cave PACK"),
+    ("Groups, maps and packs", "group import MAP => $spare;group save $cave PACK"),
     (
         "Layers",
         "layer copy $cave.wild => $cave.spare;layer move $cave.spare 3,-2;layer turn $cave.spare;layer merge $cave.spare",
@@ -183,7 +183,8 @@ fn commands(bench: &Bench, size: &str) -> Result<Vec<Times>> {
                     .replace("SIZE", size)
                     .replace("COPY", &file("copy.fsgame"))
                     .replace("PACK", &file("cave.fspack"));
-                let (line, started) = (line.replace("SCRIPT", &script), Instant::now());
+                let (line, started) =
+                    (line.replace("MAP", &file("sweep.fspack")).replace("SCRIPT", &script), Instant::now());
                 give(&mut table, &line)?;
                 times.push(started.elapsed().as_secs_f64() * 1e3);
             }

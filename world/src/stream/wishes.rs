@@ -140,7 +140,10 @@ fn rank(
                 add(Reason::First, level + 1, areas.screen);
             }
             add(Reason::Parent, level + 1, areas.nearby);
-            add(Reason::Nearby, level, areas.nearby);
+            // A tile costs a browser several times as much, so while the view moves it loads only what is ahead.
+            if !cfg!(target_family = "wasm") || areas.view.look_ahead == Some(Default::default()) {
+                add(Reason::Nearby, level, areas.nearby);
+            }
         }
     }
     let mut ranked: Vec<_> =

@@ -25,6 +25,14 @@ pub struct Browser {
     _profile: Desk,
 }
 
+const TOUCH: &str = "Input.dispatchTouchEvent";
+
+fn touching(kind: &str, fingers: &[[f64; 2]]) -> Value {
+    let points: Value =
+        fingers.iter().zip(0..).map(|([x, y], id)| json!({ "x": x, "y": y, "id": id })).collect();
+    json!({ "type": format!("touch{kind}"), "touchPoints": points })
+}
+
 impl Browser {
     pub fn start(flags: &str) -> Self {
         const PLAIN: &str = "--headless --remote-debugging-port=0 --no-first-run --disable-quic --disable-background-networking \
@@ -72,17 +80,21 @@ impl Browser {
         browser
     }
 
-    /// `Null` if it fails, as some calls do while a page loads.
-    pub fn call(&mut self, method: &str, params: Value) -> Value {
+    fn send(&mut self, method: &str, params: Value) {
         self.calls += 1;
         let mut call = json!({ "id": self.calls, "method": method, "params": params });
         self.session.iter().for_each(|session| call["sessionId"] = session.clone());
         self.socket.send(Message::text(call.to_string())).unwrap();
+    }
+
+    /// `Null` if it fails, as some calls do while a page loads.
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
         loop {
             let heard: Value = serde_json::from_str(self.socket.read().unwrap().to_text().unwrap()).unwrap();
             let of = &heard["params"];
             match heard["method"].as_str() {
-                None => return heard["result"].clone(),
+                None if heard["id"] == self.calls => return heard["result"].clone(),
                 Some("Network.requestWillBeSent") => {
                     self.requests.push(of["request"]["url"].as_str().unwrap().to_owned())
                 }
@@ -96,7 +108,7 @@ impl Browser {
                 {
                     self.errors.push(of["entry"]["text"].to_string())
                 }
-                Some(_) => {}
+                _ => {}
             }
         }
     }
@@ -165,18 +177,17 @@ impl Browser {
 
     /// `kind` is "Start", "Move" or "End".
     pub fn touch(&mut self, kind: &str, fingers: &[[f64; 2]]) {
-        let points: Value =
-            fingers.iter().zip(0..).map(|([x, y], id)| json!({ "x": x, "y": y, "id": id })).collect();
-        self.call(
-            "Input.dispatchTouchEvent",
-            json!({ "type": format!("touch{kind}"), "touchPoints": points }),
-        );
+        self.call(TOUCH, touching(kind, fingers));
         self.settle();
     }
 
     /// The fingers rest before they lift, so that nothing is flung.
     pub fn swipe(&mut self, from: &[[f64; 2]], to: &[[f64; 2]]) {
-        self.touch("Start", from);
+        match from {
+            // On a slow machine, waiting for a frame would make it a long press.
+            [_] => self.send(TOUCH, touching("Start", from)),
+            _ => self.touch("Start", from),
+        }
         self.touch("Move", to);
         std::thread::sleep(Duration::from_millis(400));
         self.touch("End", &[]);

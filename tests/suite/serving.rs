@@ -10,7 +10,6 @@ use farscroll_viewer::ExportOptions;
 
 use crate::party::*;
 use crate::servers::*;
-use crate::support::*;
 
 /// All of an answer; or of a WebSocket's, its start.
 fn get(address: &str, target: &str, headers: &str) -> String {
@@ -81,6 +80,7 @@ mod exported {
     use farscroll_world::{Pack, Thing};
 
     use super::*;
+    use crate::support::*;
 
     /// The rooms, with some of their RON rewritten, as a page's pack.
     fn published(desk: &Desk, map: &serde_json::Value, edit: impl Fn(&str, String) -> String) -> Vec<u8> {
